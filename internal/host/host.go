@@ -1,0 +1,110 @@
+// Package host describes the workstation: a home, an environment, a current
+// folder, and where the guard's files are.
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Host is the only source of the home and the environment, so that a test can
+// run anything in a scratch home.
+type Host struct {
+	Home string
+	Dir  string // the current folder
+	Env  []string
+}
+
+// LookupEnv is os.LookupEnv on the host's environment.
+func (h Host) LookupEnv(name string) (string, bool) {
+	for _, pair := range slices.Backward(h.Env) {
+		if key, value, _ := strings.Cut(pair, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Getenv is os.Getenv on the host's environment.
+func (h Host) Getenv(name string) string {
+	value, _ := h.LookupEnv(name)
+	return value
+}
+
+// With returns the host with more NAME=value pairs in its environment.
+func (h Host) With(pairs ...string) Host {
+	h.Env = slices.Concat(h.Env, pairs)
+	return h
+}
+
+// Path joins names onto the home.
+func (h Host) Path(names ...string) string {
+	return filepath.Join(h.Home, filepath.Join(names...))
+}
+
+// Abs resolves a path as a user would write it: from ~, or from the current folder.
+func (h Host) Abs(path string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return h.Path(path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(h.Dir, path)
+}
+
+// Folder is the folder that a variable names, or else a folder in the home.
+func (h Host) Folder(variable string, inHome ...string) string {
+	if value := h.Getenv(variable); value != "" {
+		return h.Abs(value)
+	}
+	return h.Path(inHome...)
+}
+
+// Config joins names onto XDG_CONFIG_HOME.
+func (h Host) Config(names ...string) string {
+	return filepath.Join(h.Folder("XDG_CONFIG_HOME", ".config"), filepath.Join(names...))
+}
+
+// State joins names onto the guard's private state folder.
+func (h Host) State(names ...string) string {
+	return filepath.Join(h.Folder("XDG_STATE_HOME", ".local", "state"), "guardrails", filepath.Join(names...))
+}
+
+// Hooks joins names onto the folder of the scripts and the rules.
+func (h Host) Hooks(names ...string) string {
+	return h.Path(".agents", "hooks", filepath.Join(names...))
+}
+
+// Script is what every agent's config calls.
+func (h Host) Script() string { return h.Hooks("deny-dangerous.sh") }
+
+// StandIn is the script that takes the place of $SHELL.
+func (h Host) StandIn() string { return h.Hooks("guard-shell") }
+
+// Binary is the installed copy of the program.
+func (h Host) Binary() string { return h.Path(".local", "bin", "guardrails") }
+
+// Tilde writes the home as ~ wherever a message names a path inside it.
+func (h Host) Tilde(message string) string {
+	return strings.ReplaceAll(" "+message, " "+h.Home+"/", " ~/")[1:]
+}
+
+// LookPath finds a program on the host's PATH, or returns "".
+func (h Host) LookPath(program string) string {
+	for _, dir := range filepath.SplitList(h.Getenv("PATH")) {
+		path := filepath.Join(dir, program)
+		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && !info.IsDir() && info.Mode()&0o111 != 0 {
+			return path
+		}
+	}
+	return ""
+}
+
+// Exists reports whether there is a file or a folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
