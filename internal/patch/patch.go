@@ -1,0 +1,118 @@
+// Package patch lists the files that an apply_patch text would change.
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Kind is what a patch does to one file.
+type Kind int
+
+// The kinds of change. Add overwrites a file that exists.
+const (
+	Add Kind = iota
+	Update
+	Delete
+)
+
+// Change is one file of a patch. Its paths are as written: quotes and ~ are
+// part of a name.
+type Change struct {
+	Kind   Kind
+	Path   string
+	MoveTo string // the new name of an updated file, if it gets one
+	Added  string // the lines that the patch adds
+}
+
+const (
+	begin = "*** Begin Patch"
+	end   = "*** End Patch"
+)
+
+// IsPatch reports whether text holds the opening line of a patch.
+func IsPatch(text string) bool { return strings.Contains(text, begin) }
+
+// Parse inventories a patch. It accepts at least what the agents' patch tools
+// accept, and fails on a header that it does not know rather than miss a file.
+func Parse(text string) ([]Change, error) {
+	var p parser
+	number := 0
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		number++
+		if err := p.line(strings.TrimRight(line, "\r\n")); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	switch {
+	case !p.begun:
+		return nil, errors.New("no " + begin + " line")
+	case !p.ended:
+		return nil, errors.New("no " + end + " line")
+	}
+	p.finish()
+	return p.changes, nil
+}
+
+type parser struct {
+	changes            []Change
+	added              strings.Builder
+	begun, open, ended bool
+	updating           bool // inside an Update hunk, where an indented header is context
+}
+
+func (p *parser) line(line string) error {
+	trimmed := strings.TrimSpace(line)
+	switch {
+	case !p.open && trimmed == begin:
+		p.begun, p.open, p.ended, p.updating = true, true, false, false
+	case trimmed == end:
+		// Indented in an Update hunk, it may be context: read on until the text ends.
+		p.open, p.ended = p.updating && line[0] != '*', true
+	case !p.open && strings.HasPrefix(trimmed, "*** "):
+		return errors.New("a header outside the patch")
+	case !p.open:
+	case strings.HasPrefix(line, "+") && len(p.changes) > 0:
+		p.added.WriteString(line[1:])
+		p.added.WriteByte('\n')
+	case strings.HasPrefix(line, "***"), !p.updating && strings.HasPrefix(trimmed, "***"):
+		return p.header(trimmed)
+	case len(p.changes) == 0 && trimmed != "":
+		return errors.New("text before the first file header")
+	}
+	return nil
+}
+
+func (p *parser) header(line string) error {
+	name, path, _ := strings.Cut(line, ": ")
+	var kind Kind
+	switch name {
+	case "*** End of File", "*** Environment ID":
+		return nil
+	case "*** Move to":
+		if !p.updating {
+			return errors.New("a move without an update")
+		}
+		p.changes[len(p.changes)-1].MoveTo = path
+		return nil
+	case "*** Add File":
+		kind = Add
+	case "*** Update File":
+		kind = Update
+	case "*** Delete File":
+		kind = Delete
+	default:
+		return fmt.Errorf("unknown header %.40q", name)
+	}
+	p.finish()
+	p.changes, p.updating = append(p.changes, Change{Kind: kind, Path: path}), kind == Update
+	return nil
+}
+
+func (p *parser) finish() {
+	if p.added.Len() > 0 {
+		p.changes[len(p.changes)-1].Added = p.added.String()
+		p.added.Reset()
+	}
+}

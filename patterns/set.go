@@ -1,0 +1,140 @@
+package patterns
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Set is the rules in force. It compiles a pattern when that is first needed,
+// so it is not safe for concurrent use.
+type Set struct {
+	Rules  []Rule
+	Faults []error // what could not be read, and the invalid patterns met so far
+
+	files []file
+}
+
+type file struct{ path, text string }
+
+// Load reads the main rules file and patterns.d/*.txt. It never fails: what goes
+// wrong is in Faults, and the built-in defaults stand in for an unusable main file.
+func Load(hooksDir string) *Set {
+	s := &Set{}
+	path := filepath.Join(hooksDir, FileName)
+	err := s.read(path)
+	if err == nil && len(s.Rules) == 0 {
+		err = fmt.Errorf("%s: holds no rule", path)
+	}
+	if err != nil {
+		s.Faults = append(s.Faults, fmt.Errorf("%w; the built-in rules apply", err))
+		s.Add(path, defaults)
+	}
+
+	dir := filepath.Join(hooksDir, "patterns.d")
+	entries, err := os.ReadDir(dir)
+	if err != nil && (!errors.Is(err, fs.ErrNotExist) || isLink(dir)) {
+		s.Faults = append(s.Faults, unreadable(dir, err))
+	}
+	for _, entry := range entries {
+		// Editors leave hidden lock and backup files beside the real ones.
+		if name := entry.Name(); strings.HasSuffix(name, ".txt") && name[0] != '.' {
+			if err := s.read(filepath.Join(dir, name)); err != nil {
+				s.Faults = append(s.Faults, err)
+			}
+		}
+	}
+	return s
+}
+
+// Add adds the rules in text, as if read from path.
+func (s *Set) Add(path, text string) {
+	s.files = append(s.files, file{path, text})
+	s.Rules = appendRules(slices.Grow(s.Rules, strings.Count(text, "\n^")), path, text)
+}
+
+func (s *Set) read(path string) error {
+	text, err := readRegular(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	if strings.Contains(text, "\x00") {
+		return fmt.Errorf("%s: is not UTF-8 text", path)
+	}
+	s.Add(path, text)
+	return nil
+}
+
+func unreadable(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) && isLink(path) {
+		return fmt.Errorf("%s: links to a file that does not exist", path)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// Match reports whether Rules[rule] matches one line.
+func (s *Set) Match(rule int, line string) bool {
+	r := &s.Rules[rule]
+	return mayMatch(r.Pattern, line) && s.compile(r) && r.compiled.MatchString(line)
+}
+
+// Grep returns the first line of text that Rules[rule] matches.
+func (s *Set) Grep(rule int, text string) (line string, found bool) {
+	if !mayMatchSomeLine(s.Rules[rule].Pattern, text) {
+		return "", false
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSuffix(line, "\n"); s.Match(rule, line) {
+			return line, true
+		}
+	}
+	return "", false
+}
+
+func (s *Set) compile(r *Rule) bool {
+	if r.compiled != nil || r.invalid {
+		return !r.invalid
+	}
+	expr, _, err := translate(r.Pattern)
+	if err == nil {
+		r.compiled, err = regexp.Compile(expr)
+	}
+	if err != nil {
+		r.invalid = true
+		reason := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
+		s.Faults = append(s.Faults, problem(r.File, r.Line, "invalid pattern: %s", reason))
+	}
+	return err == nil
+}
+
+// Check compiles every pattern and returns every fault.
+func (s *Set) Check() []error {
+	for i := range s.Rules {
+		s.compile(&s.Rules[i])
+	}
+	return s.Faults
+}
+
+// Removed returns the ids of the default rules that the set lacks.
+func (s *Set) Removed() []string {
+	var ids []string
+	for _, shipped := range appendRules(nil, FileName, defaults) {
+		if !slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.ID == shipped.ID }) {
+			ids = append(ids, shipped.ID)
+		}
+	}
+	return ids
+}
