@@ -1,10 +1,8 @@
 package edit
 
 import (
-	"errors"
-	"strings"
+	"slices"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -21,19 +19,6 @@ type statement struct {
 }
 
 func (s statement) isHeader() bool { return len(s.path) == len(s.table) }
-
-func parseTOML(t text) (*tomlFile, error) {
-	var object map[string]any
-	if err := toml.Unmarshal(t, &object); err != nil {
-		line := 1
-		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = decode.Position()
-		}
-		return nil, &Error{line, strings.TrimPrefix(err.Error(), "toml: ")}
-	}
-	object, _ = Plain(object).(map[string]any)
-	return &tomlFile{t, object}, nil
-}
 
 func (f *tomlFile) values() map[string]any { return f.object }
 
@@ -54,7 +39,7 @@ func (f *tomlFile) statements(key any) []statement {
 		}
 		keys, start, end := tomlKeys(expr)
 		if expr.Kind == unstable.KeyValue {
-			list = append(list, statement{f.pair(expr), append(table[:len(table):len(table)], keys...), table})
+			list = append(list, statement{f.pair(expr), slices.Concat(table, keys), table})
 			continue
 		}
 		if table = keys; keys[0] != key {
