@@ -1,0 +1,137 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+const (
+	maxSize   = 256 << 10 // of a settings file, and of the instructions
+	maxFaults = 20        // in one file
+)
+
+// A file is what one guardrails.toml says.
+type file struct {
+	Settings
+	path     string
+	root     string
+	home     string // set only for the user's file
+	text     []byte
+	patterns []Pattern
+}
+
+func readUser(h host.Host, root string) *file {
+	f := &file{path: h.Path(Name), root: root, home: h.Home}
+	if exists(h.Home, Name) {
+		f.parse(read(os.DirFS(h.Home), Name))
+	}
+	return f
+}
+
+func readProject(root string) *file {
+	f := &file{path: filepath.Join(root, Name), root: root}
+	f.parse(readInside(root, Name))
+	return f
+}
+
+func (f *file) parse(text []byte, err error) {
+	var values map[string]any
+	if err != nil {
+		err = &edit.Error{Line: 1, Cause: err.Error()}
+	} else {
+		values, err = edit.Decode(edit.TOML, text)
+	}
+	if err != nil {
+		f.Faults = append(f.Faults, fmt.Errorf("%s:%w; none of its settings apply", f.path, err))
+		return
+	}
+	f.text = text
+	f.setAll(values)
+}
+
+func (f *file) source(key ...any) Source { return Source{f.path, f.root, f.text, key} }
+
+func (f *file) fault(key edit.Path, problem string) {
+	if len(f.Faults) < maxFaults {
+		f.Faults = append(f.Faults, fmt.Errorf("%s:%d: %.60s %s", f.path, f.source(key...).Line(), key, problem))
+	}
+}
+
+// document resolves the name of a file for the agent to read, or returns "". A
+// relative name may not lead out of the project, even from the user's settings:
+// the clone decides what lies there.
+func (f *file) document(key edit.Path, name string, isRead bool) string {
+	path := host.Host{Home: f.home, Dir: f.root}.Abs(name)
+	anywhere := filepath.IsAbs(name) || strings.HasPrefix(name, "~/")
+	var info fs.FileInfo
+	var err error
+	switch {
+	case anywhere && f.home != "":
+		info, err = regular(os.Stat(path))
+	case anywhere || !filepath.IsLocal(name):
+		err = errors.New("it is outside the project")
+	default:
+		info, err = statInside(f.root, name)
+		if f.home != "" && errors.Is(err, fs.ErrNotExist) {
+			return "" // the user's setting is for the projects that have the file
+		}
+	}
+	if err == nil && isRead && info.Size() > maxSize {
+		err = tooLarge()
+	}
+	if err != nil {
+		f.fault(key, fmt.Sprintf("cannot use %.200q: %v", name, err))
+		return ""
+	}
+	return path
+}
+
+func statInside(dir, name string) (fs.FileInfo, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	return regular(root.Stat(name))
+}
+
+// readInside follows no symlink out of dir.
+func readInside(dir, name string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	return read(root.FS(), filepath.ToSlash(name))
+}
+
+func read(dir fs.FS, name string) ([]byte, error) {
+	info, err := regular(fs.Stat(dir, name))
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > maxSize {
+		return nil, tooLarge()
+	}
+	return fs.ReadFile(dir, name)
+}
+
+// regular refuses what would block or never end when read, such as a FIFO.
+func regular(info fs.FileInfo, err error) (fs.FileInfo, error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, pathErr.Err
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
+	}
+	return info, err
+}
+
+func tooLarge() error { return fmt.Errorf("it is larger than %d KiB", maxSize>>10) }

@@ -1,0 +1,158 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/guardrails/guardrails/internal/edit"
+)
+
+const (
+	defaultRetries = 2
+	maxRetries     = 10
+)
+
+var (
+	topKeys  = []string{"protect", "confine", "scan_secrets", "read_first", "instructions", "stop", "audit", "on_error"}
+	stopKeys = []string{"check", "files", "retries"}
+)
+
+func (f *file) setAll(values map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		key, value := edit.Path{name}, values[name]
+		switch name {
+		case "protect":
+			f.eachString(key, value, f.addPattern)
+		case "confine":
+			f.Confine, _ = typed[bool](f, key, value)
+		case "scan_secrets":
+			f.ScanSecrets, _ = typed[bool](f, key, value)
+		case "read_first":
+			if name, _ := typed[string](f, key, value); name != "" {
+				f.ReadFirst = f.document(key, name, false)
+			}
+		case "instructions":
+			if name, _ := typed[string](f, key, value); name != "" {
+				f.Instructions = f.document(key, name, true)
+			}
+		case "stop":
+			if table, ok := typed[map[string]any](f, key, value); ok {
+				f.setStop(table)
+			}
+		case "audit":
+			f.AuditAll = f.userChoice(key, value, "blocks", "all")
+		case "on_error":
+			f.BlockOnError = f.userChoice(key, value, "allow", "block")
+		default:
+			f.unknown(key, name, topKeys)
+		}
+	}
+}
+
+func (f *file) setStop(values map[string]any) {
+	f.Stop = Stop{Dir: f.root, Retries: defaultRetries}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		key, value := edit.Path{"stop", name}, values[name]
+		switch name {
+		case "check":
+			check, _ := typed[string](f, key, value)
+			f.Stop.Check = strings.TrimSpace(check)
+		case "files":
+			f.eachString(key, value, f.addStopFiles)
+		case "retries":
+			if n, ok := value.(float64); ok && n >= 0 && n <= maxRetries && n == float64(int(n)) {
+				f.Stop.Retries = int(n)
+			} else {
+				f.fault(key, fmt.Sprintf("must be a whole number from 0 to %d", maxRetries))
+			}
+		default:
+			f.unknown(key, name, stopKeys)
+		}
+	}
+	if values["check"] == nil && len(f.Faults) == 0 && len(values) > 0 {
+		f.fault(edit.Path{"stop"}, "has no check")
+	}
+}
+
+func (f *file) addStopFiles(key edit.Path, glob string) {
+	switch {
+	case !filepath.IsLocal(glob) || strings.HasPrefix(glob, "~/"):
+		f.fault(key, "must stay inside the project")
+	case !doublestar.ValidatePattern(glob):
+		f.fault(key, "is not a valid glob")
+	default:
+		f.Stop.Files = append(f.Stop.Files, filepath.ToSlash(filepath.Clean(glob)))
+	}
+}
+
+func (f *file) addPattern(key edit.Path, line string) {
+	pattern, err := parsePattern(line)
+	switch {
+	case err != nil:
+		f.fault(key, "is not a valid pattern: "+err.Error())
+	case pattern.inHome && f.home == "":
+		f.fault(key, "must stay inside the project")
+	case pattern.names != nil:
+		pattern.Source = f.source(key...)
+		f.patterns = append(f.patterns, pattern)
+	}
+}
+
+func typed[T any](f *file, key edit.Path, value any) (T, bool) {
+	v, ok := value.(T)
+	if !ok {
+		f.fault(key, strings.ReplaceAll("must be "+edit.Kind(v)+", not "+edit.Kind(value), "an object", "a table"))
+	}
+	return v, ok
+}
+
+func (f *file) eachString(key edit.Path, value any, use func(edit.Path, string)) {
+	list, _ := typed[[]any](f, key, value)
+	for i, item := range list {
+		key := append(slices.Clip(key), i)
+		if s, ok := typed[string](f, key, item); ok {
+			use(key, s)
+		}
+	}
+}
+
+// userChoice reports whether a setting for the user's file alone is set to on.
+func (f *file) userChoice(key edit.Path, value any, off, on string) bool {
+	if f.home == "" {
+		f.fault(key, "belongs in ~/"+Name+"; a project cannot set it")
+	} else if value != off && value != on {
+		f.fault(key, fmt.Sprintf("must be %q or %q", off, on))
+	}
+	return f.home != "" && value == on
+}
+
+func (f *file) unknown(key edit.Path, name string, known []string) {
+	hint := "the settings here are " + strings.Join(known, ", ")
+	switch {
+	case slices.Contains(topKeys, name):
+		hint = "move it above [stop]"
+	case slices.Contains(stopKeys, name):
+		hint = "move it below [stop]"
+	default:
+		if i := slices.IndexFunc(known, func(k string) bool { return resembles(strings.ToLower(name), k, 2) }); i >= 0 {
+			hint = "did you mean " + known[i] + "?"
+		}
+	}
+	f.fault(key, "is not a setting; "+hint)
+}
+
+// resembles reports whether so many changed, added or dropped letters turn a into b.
+func resembles(a, b string, edits int) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if a == "" || b == "" {
+		return len(a)+len(b) <= edits
+	}
+	return edits > 0 && (resembles(a[1:], b[1:], edits-1) || resembles(a[1:], b, edits-1) || resembles(a, b[1:], edits-1))
+}

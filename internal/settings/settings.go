@@ -1,0 +1,154 @@
+// Package settings reads guardrails.toml, the user's and a project's.
+//
+// A project's file comes from a clone. It can only add restrictions, it cannot
+// make the hook read outside the project, and its words reach the agent only
+// once the user trusts it.
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+// Name is where the file lies in the home and in a project.
+const Name = ".agents/guardrails.toml"
+
+// Settings is what holds in one folder. Its paths are absolute.
+type Settings struct {
+	// Root is the nearest folder upward that has a project file, or else a .git,
+	// or else the folder itself. It is free of symlinks.
+	Root string
+
+	Protect       []Protection
+	Confine       bool
+	ConfineAt     Source // its Root is the folder to stay in
+	ScanSecrets   bool
+	ScanSecretsAt Source
+
+	ReadFirst    string // a regular file, or ""
+	Instructions string // likewise
+	Stop         Stop
+
+	AuditAll     bool
+	BlockOnError bool
+
+	ProjectFile string  // the nearest file that waits for trust, or else the nearest, or ""
+	Untrusted   bool    // ProjectFile has words for the agent that are not in force
+	Faults      []error // each reads "path:line: problem"
+}
+
+// Stop is the stop gate. It is off while Check is empty.
+type Stop struct {
+	Check   string
+	Dir     string   // where Check runs and Files start
+	Files   []string // globs that stay below Dir; none means every file
+	Retries int
+}
+
+// Source is where a setting stands.
+type Source struct {
+	File string
+	Root string // where its relative paths start
+	text []byte
+	key  edit.Path
+}
+
+// Line parses the file again, so that a call with no objection pays nothing for it.
+func (s Source) Line() int { return edit.Line(edit.TOML, s.text, s.key) }
+
+// Load reads the settings for h.Dir. What is wrong in a file becomes a fault,
+// and the rest still applies.
+func Load(h host.Host) Settings {
+	projects, roots := findProjects(h)
+	s := Settings{Root: roots[0], Stop: Stop{Retries: defaultRetries}}
+	if len(projects) > 0 {
+		s.Root = projects[0]
+	}
+	user := readUser(h, s.Root)
+	s.restrict(user)
+	s.speak(user)
+	s.AuditAll, s.BlockOnError = user.AuditAll, user.BlockOnError
+	// The user's settings hold from every root, or a project's file could move them.
+	s.Protect, s.ConfineAt.Root = userProtections(h, user.patterns, roots), roots[0]
+
+	for _, root := range slices.Backward(projects) {
+		project := readProject(root)
+		s.restrict(project)
+		if len(project.patterns) > 0 {
+			s.Protect = append(s.Protect, Protection{Root: root, Patterns: project.patterns})
+		}
+		waits := project.hasWords() && !project.isTrusted(h)
+		if waits || !s.Untrusted {
+			s.ProjectFile, s.Untrusted = project.path, waits
+		}
+		if !waits {
+			s.speak(project)
+		}
+	}
+	return s
+}
+
+func (s *Settings) restrict(f *file) {
+	s.Faults = append(s.Faults, f.Faults...)
+	// Every root lies above the same folder, so the longer one is the tighter.
+	if f.Confine && (!s.Confine || len(f.root) > len(s.ConfineAt.Root)) {
+		s.Confine, s.ConfineAt = true, f.source("confine")
+	}
+	if f.ScanSecrets && !s.ScanSecrets {
+		s.ScanSecrets, s.ScanSecretsAt = true, f.source("scan_secrets")
+	}
+}
+
+func (s *Settings) speak(f *file) {
+	if f.ReadFirst != "" {
+		s.ReadFirst = f.ReadFirst
+	}
+	if f.Instructions != "" {
+		s.Instructions = f.Instructions
+	}
+	if f.Stop.Check != "" {
+		s.Stop = f.Stop
+	}
+}
+
+// findProjects lists the folders with a project file, from h.Dir up to the top
+// of the repository that the first one is in. Roots adds the repositories' own
+// folders, and is never empty. Both start with the nearest.
+func findProjects(h host.Host) (projects, roots []string) {
+	start, err := filepath.EvalSymlinks(h.Dir)
+	if err != nil {
+		start = filepath.Clean(h.Dir)
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		isProject := exists(dir, Name) && !sameFile(dir, h.Home)
+		isRepository := exists(dir, ".git")
+		if isProject {
+			projects = append(projects, dir)
+		}
+		if isProject || isRepository {
+			roots = append(roots, dir)
+		}
+		if isRepository && len(projects) > 0 || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	if len(roots) == 0 {
+		roots = []string{start}
+	}
+	return projects, roots
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
