@@ -10,6 +10,9 @@ type Context struct {
 	// GuardPaths lists the guard's own files and folders. It is asked only
 	// when a call changes a file, and may be nil.
 	GuardPaths func() []string
+	// Imaginary keeps the analysis from looking at this machine's files. Dir is
+	// then taken to be a repository.
+	Imaginary bool
 }
 
 // Effect is what a call does to a file.

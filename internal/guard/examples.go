@@ -1,0 +1,84 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/guardrails/guardrails/internal/shell"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+// RunExamples judges every rule's examples. A block example must be stopped by
+// its own rule. An allow example must be stopped neither by its own rule nor,
+// if that is a shipped rule, by another shipped rule of the same file: a pack or
+// a user's rule may forbid what a default allows.
+func RunExamples(rules *patterns.Set) (passed int, failures []error) {
+	shipped := shippedIDs()
+	for _, rule := range rules.Rules {
+		own := func(o Objection) bool { return o.File == rule.File && o.Line == rule.Line }
+		peer := func(o Objection) bool {
+			return own(o) || o.File == rule.File && shipped[o.Rule] == shipped[rule.ID]
+		}
+		for i, command := range slices.Concat(rule.Block, rule.Allow) {
+			objections, err := judgeExample(rules, command)
+			stopper := slices.IndexFunc(objections, peer)
+			switch wantBlock := i < len(rule.Block); {
+			case err != nil:
+				failures = append(failures, fmt.Errorf("%s:%d: %w: %s", rule.File, rule.Line, err, command))
+			case wantBlock && !slices.ContainsFunc(objections, own):
+				failures = append(failures, fmt.Errorf("%s:%d: %s does not stop its block example: %s", rule.File, rule.Line, rule.Name(), command))
+			case !wantBlock && stopper >= 0:
+				failures = append(failures, fmt.Errorf("%s:%d: %s stops an allow example: %s", rule.File, rule.Line, objections[stopper].Rule, command))
+			default:
+				passed++
+			}
+		}
+	}
+	return passed, failures
+}
+
+func judgeExample(rules *patterns.Set, command string) ([]Objection, error) {
+	call := Call{Scripts: []string{command}}
+	facts, err := Facts(call, ExampleContext())
+	return Objections(rules, call, facts), err
+}
+
+// ExampleContext is the imaginary workstation on which examples are judged: the
+// home is /home/dev, the working directory is the repository ~/project, and only
+// HOME, USER and PATH are set. This machine's files play no part.
+func ExampleContext() shell.Context {
+	const home = "/home/dev"
+	return shell.Context{
+		Dir:       home + "/project",
+		Home:      home,
+		Imaginary: true,
+		LookupEnv: func(name string) (string, bool) {
+			switch name {
+			case "HOME":
+				return home, true
+			case "USER":
+				return "dev", true
+			case "PATH":
+				return "/usr/local/bin:/usr/bin:/bin", true
+			}
+			return "", false
+		},
+		GuardPaths: func() []string {
+			return []string{home + "/.agents/hooks", home + "/.local/bin/guardrails", home + "/.local/state/guardrails"}
+		},
+	}
+}
+
+func shippedIDs() map[string]bool {
+	var all patterns.Set
+	all.Add(patterns.FileName, patterns.Defaults())
+	for _, name := range patterns.Packs() {
+		text, _ := patterns.Pack(name)
+		all.Add(name, text)
+	}
+	ids := make(map[string]bool, len(all.Rules))
+	for _, rule := range all.Rules {
+		ids[rule.ID] = true
+	}
+	return ids
+}

@@ -1,0 +1,444 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Models of Python, Node, Ruby and Perl. They follow the plain forms only: calls
+// to a few well-known functions, with paths built from strings, the home, the
+// environment and simple variables.
+
+func interpreter(a *Analysis, c *command) string {
+	lang := python
+	switch c.key {
+	case "node", "deno eval":
+		lang = javascript
+	case "ruby":
+		lang = ruby
+	case "perl":
+		lang = perl
+	}
+	text, args := strings.Join(c.values("--eval"), "\n"), c.operands
+	switch {
+	case c.has("--module"):
+		return launches(a, c)
+	case c.has("--eval"):
+	case c.key == "deno eval" || c.has("--print"):
+		text, args = c.operand(0), c.from(1)
+	case len(args) == 0:
+		text = a.stdin
+	default:
+		launches(a, c)
+		text, args = a.scriptText(args[0]), args[1:]
+	}
+	if strings.HasPrefix(text, downloaded) {
+		a.note("@run-download", c.key)
+	}
+	if c.has("--in-place") {
+		for _, name := range args {
+			a.write(name, "")
+		}
+	}
+	return a.code(lang, text, args)
+}
+
+// snippet is a program being read.
+type snippet struct {
+	*Analysis
+	lang   language
+	args   []string
+	tokens []codeToken
+	at     int
+	names  map[string]string
+	out    output
+}
+
+func (a *Analysis) code(lang language, text string, args []string) string {
+	a.bytes += len(text)
+	s := snippet{Analysis: a, lang: lang, args: args, tokens: tokenize(lang, text), names: map[string]string{}}
+	s.out.add(a.opaqueOutput())
+	a.stdin = ""
+	for s.at < len(s.tokens) && a.err == nil {
+		s.statement()
+	}
+	return s.out.String()
+}
+
+func (s *snippet) peek(symbols ...string) bool { return startsWith(s.tokens[s.at:], symbols...) }
+
+func (s *snippet) take(symbols ...string) bool {
+	found := s.peek(symbols...)
+	if found {
+		s.at += len(symbols)
+	}
+	return found
+}
+
+func (s *snippet) statement() {
+	first := s.tokens[s.at]
+	after := s.tokens[s.at+1:]
+	switch {
+	case first.kind == symbol && first.text != "(" && first.text != "[":
+		s.at++
+	case first.kind == identifier && startsWith(after, "=") && !startsWith(after, "=", "="):
+		s.at += 2
+		s.names[first.text] = s.expression(0)
+	case first.text == "while" && s.forksForever():
+		s.note("@fork-bomb", "fork")
+		s.at++
+	default:
+		s.expression(0)
+	}
+}
+
+// forksForever recognises `fork while fork` and `while True: os.fork()`.
+func (s *snippet) forksForever() bool {
+	var words []string
+	for _, t := range s.tokens[max(0, s.at-1):min(len(s.tokens), s.at+maxValues)] {
+		if t.kind == identifier {
+			words = append(words, t.text)
+		}
+	}
+	loop := strings.Join(words, " ")
+	return strings.HasPrefix(loop, "fork while") || strings.HasSuffix(loop, "while True os fork") || strings.HasSuffix(loop, "while 1 os fork")
+}
+
+// expression reads operands joined by + and /, and returns their value. A list
+// is an array, and anything that is not followed is unknown.
+func (s *snippet) expression(depth int) string {
+	value := s.operand(depth)
+	for {
+		switch {
+		case s.take("+"), s.lang == perl && s.take("."):
+			value = s.copyOf(value + s.operand(depth))
+		case s.take("/"):
+			value = s.copyOf(joinPath(value, s.operand(depth)))
+		case s.take("%"):
+			s.operand(depth)
+			value = strings.ReplaceAll(value, "%s", unknown)
+		default:
+			return value
+		}
+	}
+}
+
+func joinPath(parts ...string) string {
+	joined := ""
+	for _, part := range parts {
+		if joined == "" || path.IsAbs(part) {
+			joined = part
+		} else {
+			joined += "/" + part
+		}
+	}
+	return joined
+}
+
+func (s *snippet) operand(depth int) string {
+	if s.at >= len(s.tokens) || depth > maxSequence {
+		return unknown
+	}
+	t := s.tokens[s.at]
+	if t.kind == symbol && !strings.Contains("([{", t.text) {
+		return unknown
+	}
+	s.at++
+	value, name := unknown, ""
+	switch t.kind {
+	case literal:
+		value = t.text
+	case template:
+		value = s.interpolate(t.text, depth)
+	case backticks:
+		value = s.childShell(s.interpolate(t.text, depth), nil)
+	case identifier:
+		name = t.text
+	case symbol:
+		if value = array(s.list(depth)); t.text == "{" {
+			return unknown + value
+		}
+	}
+	return s.postfix(value, name, depth)
+}
+
+// postfix follows the members, calls and subscripts of an operand. Name is the
+// dotted name so far, whose value is worked out only when the next step is known.
+func (s *snippet) postfix(receiver, name string, depth int) string {
+	for {
+		var args []string
+		called := s.take("(") || s.take("[") || name == "$ENV" && s.take("{")
+		if called || s.takesBareArguments(name) {
+			args = s.arguments(called, depth)
+		}
+		if name != "" || called {
+			if value, ok := s.evaluate(name, receiver, args, called || args != nil); ok || called {
+				receiver, name = value, ""
+			}
+		}
+		if called {
+			continue
+		}
+		isMember := s.peek(".") && s.at+1 < len(s.tokens) && s.tokens[s.at+1].kind == identifier && s.tokens[s.at+1].text[0] != '$'
+		if !isMember {
+			if name != "" {
+				return unknown
+			}
+			return receiver
+		}
+		name, s.at = path.Ext("." + name)[1:]+"."+s.tokens[s.at+1].text, s.at+2
+	}
+}
+
+// takesBareArguments recognises Ruby's and Perl's calls without parentheses.
+func (s *snippet) takesBareArguments(name string) bool {
+	return (s.lang == ruby || s.lang == perl) && s.at < len(s.tokens) && s.tokens[s.at].kind != symbol &&
+		among(name[strings.LastIndexByte(name, '.')+1:], "system exec spawn rm_rf rm_r rmtree remove_tree remove_dir unlink chdir")
+}
+
+func (s *snippet) arguments(bracketed bool, depth int) []string {
+	if bracketed {
+		return s.list(depth)
+	}
+	args := []string{s.expression(depth + 1)}
+	for s.take(",") {
+		args = append(args, s.expression(depth+1))
+	}
+	return args
+}
+
+// list reads up to a closing bracket. A named item is kept as "…name=value".
+func (s *snippet) list(depth int) (items []string) {
+	fresh := true
+	for s.at < len(s.tokens) && !s.take(")") && !s.take("]") && !s.take("}") {
+		start := s.at
+		t, after := s.tokens[s.at], s.tokens[s.at+1:]
+		var item string
+		switch {
+		case s.take(","):
+			fresh = true
+			continue
+		case s.take("\n"):
+			continue
+		case t.kind == identifier && (startsWith(after, ":") || startsWith(after, "=") && !startsWith(after, "=", "=")):
+			s.at += 2
+			value := s.expression(depth + 1)
+			if item = unknown + t.text + "=" + value; s.lang != python {
+				s.names[t.text] = value
+			}
+		default:
+			item = s.expression(depth + 1)
+		}
+		if s.at == start {
+			s.at++
+		}
+		if fresh {
+			items = append(items, item)
+		} else if !strings.HasPrefix(items[len(items)-1], unknown) {
+			items[len(items)-1] = unknown
+		}
+		fresh = false
+	}
+	return items
+}
+
+// interpolate fills in the expressions of a template string.
+func (s *snippet) interpolate(text string, depth int) string {
+	opener := [...]string{python: "{", javascript: "${", ruby: "#{", perl: "$ENV{", applescript: "{"}[s.lang]
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, opener)
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		var inside string
+		inside, text, _ = strings.Cut(after, "}")
+		if s.lang == perl {
+			out.WriteString(s.environment(strings.Trim(inside, "'")))
+			continue
+		}
+		inner := snippet{Analysis: s.Analysis, lang: s.lang, args: s.args, tokens: tokenize(s.lang, inside), names: s.names}
+		out.WriteString(inner.expression(depth + 1))
+	}
+}
+
+func (s *snippet) environment(name string) string {
+	if value := s.getenv(name); value != "" {
+		return value
+	}
+	return unknown
+}
+
+// evaluate returns the value of a name or a call, and reports whether it knows it.
+func (s *snippet) evaluate(name, receiver string, args []string, called bool) (string, bool) {
+	owner, member, dotted := strings.Cut(name, ".")
+	if !dotted {
+		owner, member = "", name
+	}
+	first := unknown
+	if len(args) > 0 {
+		first = args[0]
+	}
+	if value, ok := s.names[name]; ok && !called {
+		return s.copyOf(value), true
+	}
+	switch {
+	case owner == "env" && !called:
+		return s.environment(member), true
+	case member == "homedir" && called, name == "Path.home" && called, name == "Dir.home":
+		return s.environment("HOME"), true
+	case among(member, "getcwd cwd") && called, name == "Dir.pwd":
+		return s.dir(), true
+	case member == "parent" && known(receiver):
+		return path.Dir(receiver), true
+	case !called:
+		return unknown, false
+	case among(member, "environ getenv env ENV $ENV"), among(name, "environ.get ENV.fetch env.get"):
+		if s.tokens[s.at-2].kind == identifier && s.lang == perl {
+			first = s.tokens[s.at-2].text
+		}
+		return s.environment(first), true
+	}
+	if value, ok := s.pathFunction(owner, member, receiver, args); ok {
+		return value, true
+	}
+	if s.startsProcess(owner, member, args) {
+		return unknown, true
+	}
+	return s.fileFunction(owner, member, receiver, args)
+}
+
+func (s *snippet) pathFunction(owner, member, receiver string, args []string) (string, bool) {
+	subject := receiver
+	if len(args) > 0 {
+		subject = args[0]
+	}
+	switch member {
+	case "expanduser", "expand_path", "glob":
+		if subject == "~" || strings.HasPrefix(subject, "~/") {
+			subject = s.environment("HOME") + subject[1:]
+		}
+		return subject, member != "glob" || s.lang == perl
+	case "expandvars":
+		return strings.ReplaceAll(subject, "$HOME", s.environment("HOME")), true
+	case "str", "String", "abspath", "realpath", "normpath", "absolute", "toString", "to_s", "fspath":
+		return subject, true
+	case "dirname":
+		return path.Dir(s.resolve(subject)), true
+	case "Path", "PurePath", "Pathname":
+		return joinPath(append([]string{"."}, args...)...), true
+	case "joinpath":
+		return joinPath(append([]string{receiver}, args...)...), true
+	case "resolve":
+		if len(args) == 0 {
+			return receiver, true
+		}
+		return joinPath(args...), true
+	case "join":
+		return strings.Join(args, "/"), len(args) > 1 || owner == "path"
+	}
+	return "", false
+}
+
+func (s *snippet) startsProcess(owner, member string, args []string) bool {
+	starts := among(member, "system popen Popen execSync spawnSync execFileSync execFile spawn check_call check_output getoutput") ||
+		among(member, "run call") && among(owner, "subprocess sp") ||
+		member == "exec" && s.lang != python && (owner == "" || among(owner, "child_process cp"))
+	if !starts {
+		return false
+	}
+	var argv []string
+	dir := s.dir()
+	for _, arg := range args {
+		if cwd, ok := strings.CutPrefix(arg, unknown+"cwd="); ok {
+			dir = s.resolve(cwd)
+		} else if !strings.HasPrefix(arg, unknown) {
+			argv = append(argv, elements(arg)...)
+		} else if strings.Contains(arg, "cwd=") {
+			dir = unknown
+		}
+	}
+	s.subshell(func() {
+		s.set(keyDir, dir)
+		if len(argv) == 1 {
+			s.out.add(derived(s.childShell(argv[0], nil)))
+		} else {
+			s.out.add(derived(s.run(argv)))
+		}
+	})
+	return true
+}
+
+func (s *snippet) fileFunction(owner, member, receiver string, args []string) (string, bool) {
+	first, second := receiver, ""
+	if len(args) > 0 && !strings.HasPrefix(args[0], unknown+"missing_ok") {
+		first = args[0]
+	}
+	if len(args) > 1 {
+		second = args[1]
+	}
+	ownsFiles := among(owner, "os shutil fs promises File FileUtils Deno") || strings.HasSuffix(member, "Sync")
+	act := func(name string, f func(name string)) {
+		if name != unknown {
+			f(name)
+		}
+	}
+	switch verb := strings.TrimSuffix(member, "Sync"); {
+	case among(verb, "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir"):
+		for _, name := range elements(first) {
+			act(name, func(name string) { s.remove(name, true) })
+		}
+	case verb == "unlink", among(verb, "rm rmdir rm_f remove delete") && (ownsFiles || s.lang == javascript && second != ""):
+		act(first, func(name string) { s.remove(name, strings.Contains(second, "recursive=") || member == "removeSync") })
+	case among(verb, "rename move mv replace") && ownsFiles:
+		act(first, s.moveAway)
+		act(second, func(name string) { s.write(name, "") })
+	case among(verb, "copy copy2 copyfile copyFile cp") && ownsFiles:
+		act(second, func(name string) { s.write(name, "") })
+	case among(verb, "writeFile appendFile writeTextFile") || verb == "write" && among(owner, "File IO Bun"):
+		act(first, func(name string) { s.write(name, second) })
+	case among(verb, "write_text write_bytes touch") && !ownsFiles:
+		act(receiver, func(name string) { s.write(name, strings.Join(args[:min(1, len(args))], "")) })
+	case verb == "write" && strings.HasPrefix(receiver, openFile):
+		s.store(receiver[len(openFile):], first, true)
+	case among(verb, "readFile read_text read_bytes") || verb == "read" && owner == "File":
+		act(first, func(name string) { s.read(name) })
+	case verb == "open":
+		return s.open(receiver, args), true
+	case verb == "chdir":
+		s.set(keyDir, s.resolve(first))
+	default:
+		return unknown, false
+	}
+	return unknown, true
+}
+
+// openFile opens the value of a file that is open for writing.
+const openFile = unknown + "file:"
+
+func (s *snippet) open(receiver string, args []string) string {
+	switch {
+	case s.lang == perl && len(args) == 3:
+		args = []string{args[2], args[1]}
+	case s.lang == perl && len(args) == 2:
+		name := strings.TrimLeft(args[1], "<> ")
+		args = []string{name, args[1][:len(args[1])-len(name)]}
+	case receiver != unknown:
+		args = append([]string{receiver}, args...)
+	}
+	if len(args) == 0 || args[0] == unknown {
+		return unknown
+	}
+	writing := slices.ContainsFunc(args[1:], func(mode string) bool {
+		mode = strings.TrimPrefix(mode, unknown+"mode=")
+		return known(mode) && strings.ContainsAny(mode, "wax+>")
+	})
+	if !writing {
+		s.read(args[0])
+		return unknown
+	}
+	s.write(args[0], "")
+	return openFile + args[0]
+}

@@ -1,0 +1,348 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// quoting is the kind of text that a word part stands in.
+type quoting int
+
+const (
+	bare quoting = iota
+	doubleQuoted
+	inHeredoc
+)
+
+// splitter builds the fields of words. Wildcards are left in them.
+type splitter struct {
+	fields   []string
+	pieces   []string
+	started  bool // there is a field, even if it is empty
+	whole    bool // expansions are not split, as in an assignment
+	quotedAt []int
+	// The field at hand has a wildcard that is quoted, and one that is not.
+	quotedGlob, liveGlob bool
+}
+
+func (s *splitter) add(text string, quoted bool) {
+	s.pieces, s.started = append(s.pieces, text), true
+	if !s.whole && strings.IndexByte(text, '*') >= 0 {
+		s.quotedGlob, s.liveGlob = s.quotedGlob || quoted, s.liveGlob || !quoted
+	}
+}
+
+func (s *splitter) end() {
+	if !s.started {
+		return
+	}
+	if s.quotedGlob && !s.liveGlob {
+		s.quotedAt = append(s.quotedAt, len(s.fields))
+	}
+	s.fields = append(s.fields, strings.Join(s.pieces, ""))
+	s.pieces, s.started, s.quotedGlob, s.liveGlob = s.pieces[:0], false, false, false
+}
+
+// expanded adds the value of an expansion. Its wildcards stay live even in
+// quotes, because a loop variable holds a glob in place of the names it matches.
+func (s *splitter) expanded(value string, q quoting) {
+	if q != bare || s.whole {
+		s.add(value, false)
+		return
+	}
+	for {
+		i := strings.IndexAny(value, " \t\n")
+		if i < 0 {
+			break
+		}
+		if i > 0 {
+			s.add(value[:i], false)
+		}
+		s.end()
+		value = value[i+1:]
+	}
+	if value != "" {
+		s.add(value, false)
+	}
+}
+
+// fields expands the words of a command.
+func (a *Analysis) fields(words []*syntax.Word) []string {
+	s := splitter{fields: make([]string, 0, len(words))}
+	for _, word := range words {
+		if text, ok := plainWord(word); ok {
+			s.fields = append(s.fields, text)
+			continue
+		}
+		for _, parts := range a.braces(word) {
+			a.parts(&s, parts, bare)
+			s.end()
+		}
+	}
+	for _, i := range s.quotedAt[:min(len(s.quotedAt), maxProofs)] {
+		a.quotedGlobs = append(a.quotedGlobs, s.fields[i])
+	}
+	return s.fields
+}
+
+func plainWord(word *syntax.Word) (string, bool) {
+	if len(word.Parts) != 1 {
+		return "", false
+	}
+	lit, ok := word.Parts[0].(*syntax.Lit)
+	if !ok || strings.ContainsAny(lit.Value, `\{~`) {
+		return "", false
+	}
+	return lit.Value, true
+}
+
+// word expands a word into one string.
+func (a *Analysis) word(word *syntax.Word) string { return a.wholeWord(word, bare) }
+
+func (a *Analysis) wholeWord(word *syntax.Word, q quoting) string {
+	if word == nil {
+		return ""
+	}
+	s := splitter{whole: true}
+	a.parts(&s, word.Parts, q)
+	return strings.Join(s.pieces, "")
+}
+
+func (a *Analysis) parts(s *splitter, parts []syntax.WordPart, q quoting) {
+	for i, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text := p.Value
+			if i == 0 && q == bare {
+				text = a.tilde(s, text, len(parts) == 1)
+			}
+			if text != "" {
+				s.add(unescape(text, q), q != bare || strings.Contains(text, `\*`))
+			}
+		case *syntax.SglQuoted:
+			if p.Dollar {
+				s.add(decodeEscapes(p.Value), true)
+			} else {
+				s.add(p.Value, true)
+			}
+		case *syntax.DblQuoted:
+			s.started = s.started || len(p.Parts) == 0
+			a.parts(s, p.Parts, doubleQuoted)
+		case *syntax.ParamExp:
+			a.parameter(s, p, q)
+		case *syntax.CmdSubst:
+			s.expanded(strings.TrimRight(a.captured(p.Stmts), "\n"), q)
+		case *syntax.ProcSubst:
+			s.add(a.processSubstitution(p), true)
+		case *syntax.ExtGlob:
+			if p.Op == syntax.GlobExcept {
+				s.add("*", false)
+			} else {
+				s.add(unknown, false)
+			}
+		default:
+			a.nested(part)
+			s.add(unknown, false)
+		}
+	}
+}
+
+// tilde expands a ~ that opens a word or the value in NAME=~, and returns the rest.
+func (a *Analysis) tilde(s *splitter, text string, endsWord bool) string {
+	before, after, found := strings.Cut(text, "~")
+	if name, assigns := strings.CutSuffix(before, "="); !found || before != "" && (!assigns || !syntax.ValidName(name)) {
+		return text
+	}
+	user, _, hasSlash := strings.Cut(after, "/")
+	if !hasSlash && !endsWord || strings.ContainsAny(user, `*?[\$.`) {
+		return text
+	}
+	home := a.value("HOME")
+	switch {
+	case user == "+":
+		home = a.dir()
+	case user == "-":
+		home = a.value("OLDPWD")
+	case user == "root":
+		home = "/root"
+	case user != "" && user != a.value("USER"):
+		home = "/home/" + user
+	case user != "" || home == unset:
+		home = a.home()
+	}
+	s.add(before+home, true)
+	return after[len(user):]
+}
+
+func (a *Analysis) processSubstitution(p *syntax.ProcSubst) string {
+	out := a.captured(p.Stmts)
+	name := "/dev/fd/" + strconv.Itoa(firstDescriptor+len(a.written))
+	if p.Op == syntax.CmdOut {
+		a.print(out)
+		out = ""
+	}
+	a.remember(name, out, false)
+	return name
+}
+
+const firstDescriptor = 63
+
+func unescape(text string, q quoting) string {
+	if strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			switch next := text[i+1]; {
+			case next == '\n':
+				i++
+				continue
+			case q == bare, next == '$', next == '`', next == '\\', next == '"' && q == doubleQuoted:
+				i++
+			}
+		}
+		out = append(out, text[i])
+	}
+	return string(out)
+}
+
+// decodeEscapes reads the backslash escapes of $'...', printf and most languages.
+func decodeEscapes(text string) string {
+	if strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, `\`)
+		out.WriteString(before)
+		if !found || after == "" {
+			return out.String()
+		}
+		escape := text[len(before):]
+		switch r, _, rest, err := strconv.UnquoteChar(escape, 0); {
+		case err == nil && r != 0:
+			out.WriteRune(r)
+			text = rest
+		case after[0] == '0':
+			out.WriteByte('\n') // a NUL parts names, as a newline does
+			text = after[1:]
+		case after[0] == '\'' || after[0] == '"':
+			out.WriteByte(after[0])
+			text = after[1:]
+		default:
+			out.WriteByte('\\')
+			text = after
+		}
+	}
+}
+
+const (
+	maxBraceParts = 1 << 14 // in all the words that one word expands to
+	maxSequence   = 32
+)
+
+// braces expands {a,b} and {1..3}. An unknown word stands for those past the limits.
+func (a *Analysis) braces(word *syntax.Word) [][]syntax.WordPart {
+	split := *word
+	if !syntax.SplitBraces(&split) {
+		return [][]syntax.WordPart{word.Parts}
+	}
+	limit := maxBraceParts
+	if a.weary() {
+		limit = maxSequence
+	}
+	words, complete := a.braceProduct(split.Parts, max(2, limit/len(split.Parts)))
+	a.steps += len(words) * len(split.Parts) / maxSequence
+	a.bytes += len(words) * min(int(word.End().Offset()-word.Pos().Offset()), len(words[0])*shortValue)
+	if !complete {
+		words = append(words, []syntax.WordPart{&syntax.Lit{Value: unknown}})
+	}
+	for i, parts := range words {
+		words[i] = joinLeadingLiterals(parts)
+	}
+	return words
+}
+
+func (a *Analysis) braceProduct(parts []syntax.WordPart, limit int) (words [][]syntax.WordPart, complete bool) {
+	words, complete = [][]syntax.WordPart{nil}, true
+	if !a.enter() {
+		return words, false
+	}
+	defer a.leave()
+	for _, part := range parts {
+		choices := [][]syntax.WordPart{{part}}
+		if brace, ok := part.(*syntax.BraceExp); ok {
+			choices = a.braceChoices(brace, limit)
+		}
+		if room := max(1, limit/len(words)); len(choices) > room {
+			choices, complete = choices[:room], false
+		}
+		product := make([][]syntax.WordPart, 0, len(words)*len(choices))
+		for _, start := range words {
+			if len(choices) > 1 {
+				start = slices.Clip(start)
+			}
+			for _, choice := range choices {
+				product = append(product, append(start, choice...))
+			}
+		}
+		words = product
+	}
+	return words, complete
+}
+
+func (a *Analysis) braceChoices(brace *syntax.BraceExp, limit int) (choices [][]syntax.WordPart) {
+	if brace.Sequence {
+		for _, item := range sequence(brace.Elems) {
+			choices = append(choices, []syntax.WordPart{&syntax.Lit{Value: item}})
+		}
+		return choices
+	}
+	for _, elem := range brace.Elems {
+		words, _ := a.braceProduct(elem.Parts, max(1, limit-len(choices)))
+		choices = append(choices, words...)
+	}
+	return choices
+}
+
+func sequence(bounds []*syntax.Word) []string {
+	first, last := bounds[0].Lit(), bounds[1].Lit()
+	from, fromErr := strconv.Atoi(first)
+	to, toErr := strconv.Atoi(last)
+	show := strconv.Itoa
+	switch {
+	case len(bounds) > 2 || first == "" || last == "" || len(first) > 1 && first[0] == '0':
+		return []string{unknown}
+	case fromErr != nil || toErr != nil:
+		from, to = int(first[0]), int(last[0])
+		show = func(c int) string { return string(rune(c)) }
+	}
+	step := 1
+	if to < from {
+		step = -1
+	}
+	var items []string
+	for ; len(items) < maxSequence; from += step {
+		if items = append(items, show(from)); from == to {
+			return items
+		}
+	}
+	return append(items, unknown)
+}
+
+// joinLeadingLiterals lets a tilde be recognised in ~{,/x} and {~,x}/y.
+func joinLeadingLiterals(parts []syntax.WordPart) []syntax.WordPart {
+	var text strings.Builder
+	for i, part := range parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			return append([]syntax.WordPart{&syntax.Lit{Value: text.String()}}, parts[i:]...)
+		}
+		text.WriteString(lit.Value)
+	}
+	return []syntax.WordPart{&syntax.Lit{Value: text.String()}}
+}

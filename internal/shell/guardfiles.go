@@ -1,0 +1,88 @@
+package shell
+
+import (
+	"os"
+	"path"
+	"strings"
+)
+
+const (
+	killSwitch   = ".hooks-disabled"
+	agentsFolder = ".agents"
+	settingsFile = "guardrails.toml"
+)
+
+// guardFiles is the guard's own files, each under its name and, where a link
+// leads elsewhere, under its real one too.
+type guardFiles struct{ paths []string }
+
+func (a *Analysis) guardPaths() []string {
+	if a.guarded != nil {
+		return a.guarded.paths
+	}
+	a.guarded = &guardFiles{}
+	if a.ctx.GuardPaths != nil {
+		for _, name := range a.ctx.GuardPaths() {
+			a.addGuardPath(slashed(name))
+		}
+	}
+	return a.guarded.paths
+}
+
+func (a *Analysis) addGuardPath(name string) {
+	if path.Base(name) == killSwitch {
+		return
+	}
+	a.guarded.paths = append(a.guarded.paths, name)
+	if target := a.physical(name); target != name {
+		a.guarded.paths = append(a.guarded.paths, target)
+	}
+	// Stowed rules and a team's file are links from these folders to elsewhere.
+	if among(path.Base(name), "hooks patterns.d") {
+		for _, entry := range a.entries(name) {
+			if entry.Type()&os.ModeSymlink != 0 || entry.Name() == "patterns.d" {
+				a.addGuardPath(name + "/" + entry.Name())
+			}
+		}
+	}
+}
+
+// checkGuard notes a change to a path if that reaches the guard's own files.
+// Target is the path with its links resolved.
+func (a *Analysis) checkGuard(name, target string, recursive bool) {
+	if a.machine != nil || !isAbs(name) || path.Base(name) == killSwitch {
+		return
+	}
+	if a.isSettings(name, recursive) || a.reachesGuard(name, recursive) || target != name && a.reachesGuard(target, recursive) {
+		a.effect("@change-guard", name, File{})
+	}
+}
+
+func (a *Analysis) reachesGuard(glob string, recursive bool) bool {
+	for _, own := range a.guardPaths() {
+		switch a.relate(glob, own) {
+		case same, below:
+			if path.Base(own) != settingsFile || a.exists(own) {
+				return true
+			}
+		case above:
+			if recursive && (a.ctx.Imaginary || a.exists(own) || strings.Contains(own, "/"+agentsFolder+"/")) {
+				return true
+			}
+		case apart:
+		}
+	}
+	return false
+}
+
+// isSettings reports whether a path reaches a project's existing settings. A
+// whole project may be deleted with its settings in it.
+func (a *Analysis) isSettings(glob string, recursive bool) bool {
+	folder := glob
+	if path.Base(path.Dir(glob)) == agentsFolder && a.matchName(path.Base(glob), settingsFile) {
+		folder = path.Dir(glob)
+	} else if !recursive || path.Base(glob) != agentsFolder {
+		return false
+	}
+	return a.exists(folder + "/" + settingsFile)
+}

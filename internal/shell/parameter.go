@@ -1,0 +1,201 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// parameter expands $name and ${...}.
+func (a *Analysis) parameter(s *splitter, p *syntax.ParamExp, q quoting) {
+	if p.Param == nil || p.Excl || p.Length || p.Width || p.IsSet || p.Slice != nil || p.Flags != nil || len(p.Modifiers) > 0 {
+		a.nested(p)
+		s.add(unknown, false)
+		return
+	}
+	name := p.Param.Value
+	values, separate := a.parameterValues(name, p.Index)
+	missing := len(values) == 0
+	empty := missing || len(values) == 1 && values[0] == ""
+
+	if p.Exp != nil {
+		op := p.Exp.Op.String()
+		absent := missing || empty && op[0] == ':'
+		switch strings.TrimPrefix(op, ":") {
+		case "-":
+			if absent {
+				a.fallback(s, name, p.Exp.Word, q)
+				return
+			}
+		case "+":
+			if absent {
+				a.blank(name)
+				s.expanded("", q)
+			} else {
+				a.fallback(s, "", p.Exp.Word, q)
+			}
+			return
+		case "=":
+			if absent {
+				values, empty = []string{a.word(p.Exp.Word)}, false
+				a.set(name, values[0])
+			}
+		case "?":
+			if absent {
+				values, empty = []string{unknown}, false
+				a.assume([]string{name})
+			}
+		default:
+			values = each(values, a.word(p.Exp.Word), func(value, pattern string) string { return trim(value, op, pattern) })
+		}
+	}
+	if p.Repl != nil {
+		with := a.word(p.Repl.With)
+		values = each(values, a.word(p.Repl.Orig), func(value, old string) string { return a.replace(value, old, with, p.Repl.All) })
+	}
+
+	switch {
+	case missing && separate:
+		return
+	case missing && empty && (a.isOn(keyNounset) || a.isOn(keySourced)):
+		values = []string{unknown}
+	case empty:
+		a.blank(name)
+	}
+	if !separate || s.whole {
+		s.expanded(strings.Join(values, " "), q)
+		return
+	}
+	for i, value := range values {
+		if i > 0 {
+			s.end()
+		}
+		s.expanded(value, q)
+	}
+}
+
+func (a *Analysis) blank(name string) {
+	if name != "" && len(a.blanks) < maxProofs && !slices.Contains(a.blanks, name) {
+		a.blanks = append(a.blanks, name)
+	}
+}
+
+// fallback expands the word of ${name:-word} or ${name:+word}.
+func (a *Analysis) fallback(s *splitter, name string, word *syntax.Word, q quoting) {
+	if !a.enter() {
+		return
+	}
+	defer a.leave()
+	value := a.wholeWord(word, q)
+	if value == "" && name != "" && a.isOn(keySourced) {
+		value = unknown
+	} else if value == "" {
+		a.blank(name)
+	}
+	if word != nil && slices.ContainsFunc(word.Parts, isQuoted) {
+		q = doubleQuoted
+	}
+	s.expanded(value, q)
+}
+
+func isQuoted(part syntax.WordPart) bool {
+	switch part.(type) {
+	case *syntax.SglQuoted, *syntax.DblQuoted:
+		return true
+	}
+	return false
+}
+
+// parameterValues returns nothing for an unset parameter. Separate is for "$@"
+// and "${array[@]}", of which each value is a field.
+func (a *Analysis) parameterValues(name string, index syntax.ArithmExpr) (values []string, separate bool) {
+	subscript := "0"
+	if word, ok := index.(*syntax.Word); ok {
+		subscript = a.word(word)
+	} else if index != nil {
+		a.nested(index)
+		subscript = unknown
+	}
+	position, err := strconv.Atoi(name)
+	switch {
+	case name == "PWD":
+		return []string{a.dir()}, false
+	case name == "@" || name == "*":
+		name, subscript = keyArguments, name
+	case err == nil && position > 0 && !a.assumed(name):
+		name, subscript = keyArguments, strconv.Itoa(position-1)
+	case name == "0" && a.assumed(name):
+	case !syntax.ValidName(name):
+		return []string{unknown}, false
+	}
+	values = elements(a.copyOf(a.value(name)))
+	if subscript == "@" || subscript == "*" {
+		return values, subscript == "@"
+	}
+	i, err := strconv.Atoi(subscript)
+	switch {
+	case err == nil && i >= 0 && i < len(values):
+		return values[i : i+1], false
+	case err != nil || i < 0 || len(values) > 0 && !known(values[len(values)-1]):
+		return []string{unknown}, false
+	}
+	return nil, false
+}
+
+// assumed reports whether a positional parameter has been given a value of its
+// own, by a test that proves it or as the $0 of sh -c.
+func (a *Analysis) assumed(name string) bool {
+	v := a.vars[name]
+	return v.values != nil && v.shell == a.shell && v.values[0] != unset && (name == "0" || a.value(keyArguments) == unset)
+}
+
+func each(values []string, operand string, f func(value, operand string) string) []string {
+	changed := make([]string, len(values))
+	for i, value := range values {
+		if changed[i] = derived(value); known(value) && known(operand) && len(value) <= shortValue {
+			changed[i] = f(value, operand)
+		}
+	}
+	return changed
+}
+
+// trim applies ${x#pattern} and its kin. What is left of a glob is unknown.
+func trim(value, op, pattern string) string {
+	switch op {
+	case "^^":
+		return strings.ToUpper(value)
+	case ",,":
+		return strings.ToLower(value)
+	case "#", "##", "%", "%%":
+	default:
+		return unknown
+	}
+	if strings.Contains(value, "*") && pattern != "/" {
+		return unknown
+	}
+	for n := range len(value) + 1 {
+		size := n
+		if len(op) == 2 {
+			size = len(value) - n
+		}
+		if op[0] == '#' && matchGlob(pattern, value[:size]) {
+			return value[size:]
+		}
+		if op[0] == '%' && matchGlob(pattern, value[len(value)-size:]) {
+			return value[:len(value)-size]
+		}
+	}
+	return value
+}
+
+func (a *Analysis) replace(value, old, with string, all bool) string {
+	switch {
+	case old == "" || isGlob(old) || isGlob(value) || old[0] == '#' || old[0] == '%' || len(with) > shortValue:
+		return unknown
+	case all:
+		return a.copyOf(strings.ReplaceAll(value, old, with))
+	}
+	return strings.Replace(value, old, with, 1)
+}

@@ -1,0 +1,243 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Models of the programs whose output matters: what they print may become a
+// path, a script, or the content of a file.
+
+func echo(_ *Analysis, c *command) string {
+	args, ending, escapes := c.operands, "\n", false
+	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
+		if strings.Contains(args[0], "n") {
+			ending = ""
+		}
+		escapes, args = escapes || strings.Contains(args[0], "e"), args[1:]
+	}
+	text := strings.Join(args, " ")
+	if escapes {
+		text = decodeEscapes(text)
+	}
+	return text + ending
+}
+
+func printf(a *Analysis, c *command) string { return a.format(c.operands) }
+
+// format is printf without widths, which do not change what a text means.
+func (a *Analysis) format(args []string) string {
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return ""
+	}
+	format, args := decodeEscapes(args[0]), args[1:]
+	var out strings.Builder
+	for {
+		before := len(args)
+		for rest := a.copyOf(format); rest != ""; {
+			text, directive, _ := strings.Cut(rest, "%")
+			out.WriteString(text)
+			if rest = strings.TrimLeft(directive, "-+ #.0123456789"); rest == "" {
+				break
+			}
+			switch verb := rest[0]; {
+			case verb == '%':
+				out.WriteByte('%')
+			case len(args) == 0:
+			case verb == 'b':
+				out.WriteString(decodeEscapes(args[0]))
+			case verb == 'q':
+				out.WriteString(quote(args[0]))
+			default:
+				out.WriteString(args[0])
+			}
+			if rest[0] != '%' && len(args) > 0 {
+				args = args[1:]
+			}
+			rest = rest[1:]
+		}
+		if len(args) == 0 || len(args) == before {
+			return out.String()
+		}
+	}
+}
+
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func silent(*Analysis, *command) string { return "" }
+
+func yesProgram(_ *Analysis, c *command) string {
+	if len(c.operands) == 0 {
+		return "y\n"
+	}
+	return strings.Join(c.operands, " ") + "\n"
+}
+
+// input reads the files that a filter is given, or else its standard input.
+func (a *Analysis) input(files []string) string {
+	if len(files) == 0 {
+		return a.copyOf(a.stdin)
+	}
+	var out output
+	for _, name := range files {
+		out.add(a.read(name))
+	}
+	return out.String()
+}
+
+// passes models a program that prints all that it reads.
+func passes(a *Analysis, c *command) string {
+	out := a.input(c.subjects())
+	if file := c.value("--output"); file != "" {
+		a.write(file, out)
+		return ""
+	}
+	return out
+}
+
+// filters models a program that prints a part or another form of what it reads.
+func filters(a *Analysis, c *command) string { return derived(passes(a, c)) + "\n" }
+
+// digests models a program whose output gives nothing of its input away.
+func digests(a *Analysis, c *command) string {
+	for _, name := range c.operands {
+		a.mention(name)
+	}
+	return unknownLine
+}
+
+func translates(a *Analysis, _ *command) string { return derived(a.stdin) + "\n" }
+
+// scriptedFiles returns the files of grep, sed, awk or jq, whose first operand
+// is the script unless an option gives that.
+func (c *command) scriptedFiles() []string {
+	if c.has("--expression") || c.has("--file") {
+		return c.operands
+	}
+	return c.from(1)
+}
+
+func grep(a *Analysis, c *command) string {
+	if c.has("--files") || c.has("--quiet") || c.has("--count") {
+		for _, name := range c.scriptedFiles() {
+			a.mention(name)
+		}
+		return unknownLine
+	}
+	in := a.input(c.scriptedFiles())
+	if c.has("--invert-match") && isGlob(in) {
+		return in // nearly everything is left
+	}
+	return derived(in) + "\n"
+}
+
+func sed(a *Analysis, c *command) string {
+	files := slices.DeleteFunc(slices.Clone(c.operands), func(s string) bool { return s == "" }) // BSD's -i ''
+	if !c.has("--expression") && !c.has("--file") && len(files) > 0 {
+		files = files[1:]
+	}
+	if !c.has("--in-place") {
+		return derived(a.input(files)) + "\n"
+	}
+	for _, name := range files {
+		a.write(name, "")
+	}
+	return ""
+}
+
+func awk(a *Analysis, c *command) string {
+	files := slices.DeleteFunc(slices.Clone(c.scriptedFiles()), func(s string) bool { return strings.Contains(s, "=") })
+	if c.value("--include") == "inplace" || c.has("--inplace") {
+		for _, name := range files {
+			a.write(name, "")
+		}
+		return ""
+	}
+	return derived(a.input(files)) + "\n"
+}
+
+func tee(a *Analysis, c *command) string {
+	for _, name := range c.operands {
+		a.store(name, a.stdin, c.has("--append"))
+	}
+	return a.stdin
+}
+
+func clipboard(a *Analysis, _ *command) string {
+	if strings.Contains(a.stdin, token) {
+		a.note("@save-token", "clipboard")
+	}
+	return ""
+}
+
+func pwd(a *Analysis, _ *command) string { return a.dir() + "\n" }
+
+func whoami(a *Analysis, c *command) string {
+	if user := a.getenv("USER"); user != "" && (c.key == "whoami" || c.has("-u") && c.has("-n")) {
+		return user + "\n"
+	}
+	return unknownLine
+}
+
+func printenv(a *Analysis, c *command) string {
+	if len(c.operands) > 0 {
+		return a.getenv(c.operands[0]) + "\n"
+	}
+	a.steps += len(a.vars)
+	for name := range a.vars {
+		if strings.Contains(a.getenv(name), token) {
+			return token + "\n"
+		}
+	}
+	return unknownLine
+}
+
+func dirname(_ *Analysis, c *command) string {
+	if name := c.operand(0); known(name) || path.IsAbs(name) {
+		return path.Dir(strings.TrimSuffix(name, "/")) + "\n"
+	}
+	return unknownLine
+}
+
+func basename(_ *Analysis, c *command) string {
+	if name := c.operand(0); known(name) && !isGlob(name) && name != "" {
+		return strings.TrimSuffix(path.Base(name), c.operand(1)) + "\n"
+	}
+	return unknownLine
+}
+
+func realpath(a *Analysis, c *command) string {
+	if c.operand(0) == "" || c.key == "readlink" && !c.has("-f") {
+		return unknownLine
+	}
+	return a.physical(a.resolve(c.operand(0))) + "\n"
+}
+
+func mktemp(a *Analysis, c *command) string {
+	switch template := c.operand(0); {
+	case c.value("--tmpdir") != "":
+		return a.resolve(c.value("--tmpdir")) + "/tmp." + unknownLine
+	case strings.Contains(template, "/"):
+		return path.Dir(template) + "/tmp." + unknownLine
+	}
+	return "/tmp/tmp." + unknownLine
+}
+
+// ls prints globs in place of the names that it would list.
+func ls(_ *Analysis, c *command) string {
+	switch {
+	case c.has("-l"):
+		return unknownLine
+	case len(c.operands) == 0 && c.has("--all"):
+		return "*\n.[!.]*\n"
+	case len(c.operands) == 0:
+		return "*\n"
+	case c.has("--directory") || isGlob(c.operands[0]):
+		return strings.Join(c.operands, "\n") + "\n"
+	}
+	return unknownLine
+}

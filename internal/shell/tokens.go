@@ -1,0 +1,112 @@
+package shell
+
+import "strings"
+
+// language is one of those whose one-liners are read.
+type language int
+
+const (
+	python language = iota
+	javascript
+	ruby
+	perl
+	applescript
+)
+
+type tokenKind int
+
+const (
+	symbol tokenKind = iota
+	identifier
+	literal
+	template  // a string with expressions in it
+	backticks // a shell command
+)
+
+type codeToken struct {
+	kind tokenKind
+	text string
+}
+
+// tokenize cuts a program just well enough to tell its calls from its strings
+// and comments.
+func tokenize(lang language, text string) (tokens []codeToken) {
+	comment := "#"
+	if lang == javascript {
+		comment = "//"
+	}
+	for text != "" {
+		size := 1
+		switch c := text[0]; {
+		case c == ' ' || c == '\t' || c == '\r':
+		case strings.HasPrefix(text, comment):
+			size = max(1, len(strings.TrimSuffix(text[:through(text, 1, "\n")], "\n")))
+		case lang == javascript && strings.HasPrefix(text, "/*"):
+			size = through(text, 2, "*/")
+		case c == '"' || c == '\'' || c == '`':
+			prefix := ""
+			if n := len(tokens) - 1; lang == python && n >= 0 && tokens[n].kind == identifier && among(tokens[n].text, "f r b u rb fr rf") {
+				prefix, tokens = tokens[n].text, tokens[:n]
+			}
+			var t codeToken
+			t, size = stringToken(lang, prefix, text)
+			tokens = append(tokens, t)
+		case isWordByte(c):
+			for size < len(text) && isWordByte(text[size]) {
+				size++
+			}
+			tokens = append(tokens, codeToken{identifier, text[:size]})
+		case strings.HasPrefix(text, "::"), strings.HasPrefix(text, "->"):
+			size = 2
+			tokens = append(tokens, codeToken{symbol, "."})
+		default:
+			tokens = append(tokens, codeToken{symbol, text[:1]})
+		}
+		text = text[size:]
+	}
+	return tokens
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '$' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80
+}
+
+func stringToken(lang language, prefix, text string) (t codeToken, size int) {
+	closer := text[:1]
+	if lang == python && len(text) > 2 && text[1] == text[0] && text[2] == text[0] {
+		closer = text[:3]
+	}
+	// Elsewhere a quote that its line does not close is part of a regular expression.
+	multiline := len(closer) == 3 || closer == "`" || lang == ruby || lang == perl
+	end := len(closer)
+	for end < len(text) && !strings.HasPrefix(text[end:], closer) && (multiline || text[end] != '\n') {
+		if text[end] == '\\' {
+			end++
+		}
+		end++
+	}
+	end = min(end, len(text))
+	t = codeToken{literal, text[len(closer):end]}
+	if !strings.Contains(prefix, "r") {
+		t.text = decodeEscapes(t.text)
+	}
+	switch {
+	case closer == "`" && lang != javascript:
+		t.kind = backticks
+	case closer == "`", strings.Contains(prefix, "f"), closer == `"` && (lang == ruby || lang == perl):
+		t.kind = template
+	}
+	if strings.HasPrefix(text[end:], closer) {
+		end += len(closer)
+	}
+	return t, end
+}
+
+func startsWith(tokens []codeToken, symbols ...string) bool {
+	for i, text := range symbols {
+		if i >= len(tokens) || tokens[i].kind != symbol || tokens[i].text != text {
+			return false
+		}
+	}
+	return true
+}
