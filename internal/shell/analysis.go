@@ -109,6 +109,7 @@ func (a *Analysis) File(f File) {
 		name = a.ctx.Home + name[1:]
 	}
 	a.quotedGlobs = []string{name}
+	defer a.nameFrom(len(a.facts), name)
 	switch f.Effect {
 	case Read:
 		a.read(name)
@@ -129,17 +130,29 @@ func (a *Analysis) applyPatch(text string) {
 	source := a.source
 	for _, change := range changes {
 		a.source, a.quotedGlobs = change.Path, []string{change.Path}
-		if change.Kind == patch.Delete || change.MoveTo != "" {
+		if first := len(a.facts); change.Kind == patch.Delete || change.MoveTo != "" {
 			a.remove(change.Path, false)
+			a.nameFrom(first, change.Path)
 		}
 		if change.MoveTo != "" {
 			a.source = change.MoveTo
 		}
-		if change.Kind != patch.Delete {
+		if first := len(a.facts); change.Kind != patch.Delete {
 			a.write(a.source, change.Added)
+			a.nameFrom(first, a.source)
 		}
 	}
 	a.source, a.quotedGlobs = source, nil
+}
+
+// nameFrom marks the facts from first on as those of a tool that was given name.
+func (a *Analysis) nameFrom(first int, name string) {
+	if !isAbs(name) {
+		name = a.dir() + "/" + name
+	}
+	for i := first; i < len(a.facts); i++ {
+		a.facts[i].Named = name
+	}
 }
 
 func (a *Analysis) allow(input string) {

@@ -225,7 +225,7 @@ func (a *Analysis) spread(label, name, target string, recursive bool) {
 	}
 	for _, spelling := range slices.Compact([]string{name, target}) {
 		if spelling != name && recursive {
-			a.effect(label, spelling, File{})
+			a.effect(label, spelling, File{Effect: DeleteTree})
 		}
 		if folder, ok := emptied(spelling); ok {
 			a.effect(label, folder, File{})

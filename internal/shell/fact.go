@@ -41,4 +41,5 @@ type Fact struct {
 	Hint   string   // a safer way that fits this case better than a rule's own
 	Args   []string // for a simple command: the program and its arguments
 	File            // for an effect on this machine: Path is absolute, and may hold a glob
+	Named  string   // for a file tool or a patch: Path before it was cleaned, which is no glob
 }

@@ -1,0 +1,184 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/shell"
+)
+
+// policyProject makes a project with every file setting on, and reaches it
+// through a symlink.
+func policyProject(t testing.TB) (settings.Settings, shell.Context) {
+	t.Helper()
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	for name, content := range map[string]string{
+		settings.Name:                "protect = ['~/thesis/', '*.key']",
+		"[p]/" + settings.Name:       "confine = true\nscan_secrets = true\nprotect = [\n'protected/',\n'/generated/',\n'.env*',\n'!.env.example',\n'/Mounted']",
+		"[p]/protected/a":            "",
+		"[p]/app/deep/.env":          "",
+		"[p]/app/deep/main.go":       "",
+		"[p]/build/.env.example":     "",
+		"[p]/src/generated/codec.go": "",
+		"outside/a":                  "",
+	} {
+		path := filepath.Join(home, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	}
+	for name, target := range map[string]string{
+		"project": "[p]", "[p]/in": "protected", "[p]/out": "../outside", "[p]/dangling": "generated/new",
+		"[p]/Mounted": filepath.Join(home, "outside"), "[p]/loop": "loop", "[p]/deep": "app/deep",
+	} {
+		err = errors.Join(err, os.Symlink(target, filepath.Join(home, name)))
+	}
+	h := host.Host{Home: home, Dir: filepath.Join(home, "project")}
+	s := settings.Load(h)
+	if err := errors.Join(append(s.Faults, err)...); err != nil {
+		t.Fatal(err)
+	}
+	return s, shell.Context{Dir: h.Dir, Home: home, LookupEnv: h.LookupEnv}
+}
+
+func fileObjections(t testing.TB, s settings.Settings, ctx shell.Context, call Call) []Objection {
+	t.Helper()
+	facts, err := Facts(call, ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return FileObjections(s, facts, len(call.Scripts) > 0)
+}
+
+func ruleNames(objections []Objection) string {
+	var names []string
+	for _, o := range objections {
+		if !slices.Contains(names, o.Rule) {
+			names = append(names, o.Rule)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func addPatch(path, content string) string {
+	return "*** Begin Patch\n*** Add File: " + path + "\n+" + content + "\n*** End Patch\n"
+}
+
+func TestToolsAndPatchesObeyFileSettings(t *testing.T) {
+	s, ctx := policyProject(t)
+	for path, want := range map[string]string{
+		"src/generated-helper.js": "",
+		"src/generated/new.go":    "",
+		".env.example":            "",
+		"app/[id]/a:b":            "",
+		"loop/a":                  "",
+		"../[p]/src/a":            "",
+		"generated/a":             "protect",
+		"src/../protected/new/a":  "protect",
+		"src/protected/a":         "protect",
+		`protected\a`:             "protect",
+		`src\..\generated\a`:      "protect",
+		"in/new/a":                "protect",
+		"dangling":                "protect",
+		"deep/../../generated/a":  "confine protect",
+		"Mounted/a":               "confine protect",
+		"../thesis/a":             "confine protect",
+		"../outside/id.key":       "confine protect",
+		"../outside/.env":         "confine",
+		"../[p]-other/a":          "confine",
+		"out/new/a":               "confine",
+		"out/../a":                "confine",
+		`..\a`:                    "confine",
+		`C:\Users\a`:              "confine",
+		"c:/a":                    "confine",
+		`\\server\share\a`:        "confine",
+		".":                       "confine",
+		"src/..":                  "confine",
+	} {
+		for form, call := range map[string]Call{
+			"tool":        {Files: []shell.File{{Effect: shell.Write, Path: path}}},
+			"patch":       {Patches: []string{addPatch(path, "x")}},
+			"shell patch": {Scripts: []string{"apply_patch <<'EOF'\n" + addPatch(path, "x") + "EOF"}},
+		} {
+			if got := ruleNames(fileObjections(t, s, ctx, call)); got != want {
+				t.Errorf("%s on %s: got %q, want %q", form, path, got, want)
+			}
+		}
+	}
+	if got := fileObjections(t, s, ctx, Call{Files: []shell.File{{Effect: shell.Read, Path: "../thesis/.env"}}}); got != nil {
+		t.Errorf("a read met %v", got)
+	}
+}
+
+func TestShellObeysProtect(t *testing.T) {
+	s, ctx := policyProject(t)
+	for script, want := range map[string]string{
+		"cat .env > ../outside/b":    "",
+		"cp protected/a src/a":       "",
+		"rm -r build src":            "",
+		"rm in":                      "",
+		"rm app/deep/*":              "",
+		"find . -name '*.o' -delete": "",
+		"echo x >> .env":             "protect",
+		"cp src/a protected":         "protect",
+		"mv protected/a src":         "protect",
+		"mv app lib":                 "protect",
+		"sed -i s/a/b/ in/a":         "protect",
+		"rm -r app":                  "protect",
+		"rm -r deep/":                "protect",
+		"rm -r generated":            "protect",
+		"rm -r ../[[]p]":             "protect",
+		"rm -r a*":                   "protect",
+		"rm app/*/.e?v":              "protect",
+		"rm generated/*.go":          "protect",
+		"cd app/deep && rm .env":     "protect",
+	} {
+		if got := ruleNames(fileObjections(t, s, ctx, Call{Scripts: []string{script}})); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestObjectionNamesItsSettingAndNoSecret(t *testing.T) {
+	s, ctx := policyProject(t)
+	key := "ghp_" + strings.Repeat("aB3", 12)
+	got := fileObjections(t, s, ctx, Call{Scripts: []string{"cat > generated/a <<EOF\nx\n" + key + "\nEOF"}})
+	if len(got) != 2 || got[0].Line != 5 || got[0].File != s.ProjectFile || got[0].Fragment != "generated/a" ||
+		got[1].Line != 2 || got[1].Why != "Line 2 of the new text holds a credential: GitHub token." || strings.Contains(fmt.Sprint(got), key) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestCaseCountsWhereTheFileSystemSaysSo(t *testing.T) {
+	s, _ := policyProject(t)
+	for _, fold := range []bool{false, true} {
+		p := newFilePolicy(s, fold)
+		p.judge(shell.Fact{File: shell.File{Effect: shell.Write, Path: filepath.Join(s.Root, "PROTECTED", "a")}}, false)
+		if (len(p.objections) > 0) != fold {
+			t.Errorf("with folding %v: %v", fold, p.objections)
+		}
+	}
+	if want := host.Exists(filepath.Join(s.Root, "PROTECTED")); ignoresCase(s.Root) != want {
+		t.Errorf("ignoresCase is not %v", want)
+	}
+}
+
+func BenchmarkFileObjectionsFor10000Files(b *testing.B) {
+	s, ctx := policyProject(b)
+	var patch strings.Builder
+	for i := range 10000 {
+		fmt.Fprintf(&patch, "*** Add File: src/dir%d/file%d.go\n+package a\n", i/50, i)
+	}
+	facts, err := Facts(Call{Patches: []string{"*** Begin Patch\n" + patch.String() + "*** End Patch"}}, ctx)
+	for b.Loop() {
+		if got := FileObjections(s, facts, false); got != nil || err != nil {
+			b.Fatal(got, err)
+		}
+	}
+}
