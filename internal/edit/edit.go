@@ -208,6 +208,9 @@ func checked(f Format, src []byte, doc document, body text, path Path, want func
 	if got, err := Decode(f, body); err == nil && reflect.DeepEqual(any(got), want(got)) {
 		return body, nil
 	}
+	if bytes.IndexByte(src, '\r') >= 0 && bytes.IndexByte(src, '\n') < 0 {
+		return nil, &Error{1, "its lines end in CR alone; save it with LF or CRLF"}
+	}
 	line := max(doc.line(path), doc.line(path[:len(path)-1]), 1)
 	return nil, &Error{line, "cannot edit " + path.String() + " without changing something else; edit it by hand"}
 }

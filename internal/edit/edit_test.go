@@ -146,6 +146,7 @@ func TestRefusals(t *testing.T) {
 		{JSON, "{\"a\": {},\n\"a\": {}}", "2: a appears twice"},
 		{YAML, "x: 1\na: &y\n  b: []\n", "2: a is shared through a YAML anchor"},
 		{YAML, "x: &y {b: []}\na:\n  <<: *y\n", "2: a.b is merged in"},
+		{YAML, "x: 1\ry:\r  z: 2\r# end\rw:\r  - 1\ra:\r  c: 1\r", "1: its lines end in CR alone"},
 		{YAML, "a: 1\n---\nb: 2\n", "2: a second YAML document"},
 		{YAML, "a: 1\n\tb: 2\n", "2: found a tab"},
 		{TOML, "x = 1\n[a]\nb = 2\n", "3: a.b is a number, not a list"},
