@@ -70,7 +70,7 @@ func (p *filePolicy) judge(fact shell.Fact, fromShell bool) {
 	for _, path := range paths {
 		// Deleting a symlink leaves its target alone.
 		aliases, target := p.links.follow(path, fact.Effect == shell.Write)
-		p.protect(aliases, target, fact.Effect)
+		p.protect(aliases, target, fact.Effect, fromShell)
 		if p.Confine && !fromShell {
 			p.confine(target)
 		}

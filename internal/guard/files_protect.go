@@ -16,11 +16,12 @@ import (
 const maxVisits = 200_000
 
 // protect objects once if target, one of its aliases or a file inside it is protected.
-func (p *filePolicy) protect(aliases []string, target string, effect shell.Effect) {
+func (p *filePolicy) protect(aliases []string, target string, effect shell.Effect, fromShell bool) {
 	if len(p.Protect) == 0 {
 		return
 	}
-	isDir := effect == shell.DeleteTree
+	// What a shell creates may be a folder, as with mv or mkdir.
+	isDir := effect == shell.DeleteTree || effect == shell.Write && fromShell
 	if info, err := os.Lstat(target); err == nil {
 		isDir = info.IsDir()
 	}

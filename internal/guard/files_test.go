@@ -128,6 +128,7 @@ func TestShellObeysProtect(t *testing.T) {
 		"echo x >> .env":             "protect",
 		"cp src/a protected":         "protect",
 		"mv protected/a src":         "protect",
+		"mv src/generated .":         "protect",
 		"mv app lib":                 "protect",
 		"sed -i s/a/b/ in/a":         "protect",
 		"rm -r app":                  "protect",
