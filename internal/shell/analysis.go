@@ -171,7 +171,7 @@ func (a *Analysis) fail(err error) {
 func (a *Analysis) enter() bool {
 	a.steps++
 	switch {
-	case a.depth > maxDepth:
+	case a.depth > maxDepth+1: // the innermost statement and its program are one level
 		a.fail(errTooDeep)
 	case a.steps > a.stepAllowance*overdraft, a.bytes > a.byteAllowance*overdraft:
 		a.fail(errTooMuchRun)

@@ -121,6 +121,7 @@ func (a *Analysis) run(args []string) (out string) {
 	a.announce(c)
 	a.subshell(func() {
 		for _, dir := range c.values("--chdir") {
+			a.mention(dir)
 			a.set(keyDir, a.resolve(dir))
 		}
 		if strings.Contains(args[0], "/") {

@@ -30,10 +30,12 @@ func (t truth) not() truth { return yes - t }
 func (a *Analysis) tested(t truth) result {
 	a.conditions++
 	r := result{isTest: true}
-	if t == no {
+	switch t {
+	case no:
 		r.ifTrue = slices.Clone(a.blanks)
-	} else if t == yes {
+	case yes:
 		r.ifFalse = slices.Clone(a.blanks)
+	case maybe:
 	}
 	return r
 }

@@ -62,7 +62,7 @@ func (a *Analysis) effect(label, name string, file File) {
 	if file.Effect != NoEffect && a.machine == nil && isAbs(name) {
 		f.File, f.Path = file, filepath.FromSlash(plain(name))
 	}
-	if label != "@read" {
+	if among(label, "@delete-tree @delete-repo @move @chmod-777 @chmod-tree @chown-tree") {
 		f.Hint = a.blankHint()
 	}
 	a.add(f)

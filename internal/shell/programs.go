@@ -79,7 +79,7 @@ func wrapperRow(key string) program {
 	case "nohup", "setsid", "busybox", "toybox", "unbuffer", "chronic", "torsocks", "proxychains", "proxychains4", "fakeroot",
 		"catchsegv", "cross-env", "go tool", "command", "eatmydata", "unshare",
 		"poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec", "rbenv exec", "pyenv exec",
-		"asdf exec", "devbox run", "git bisect run", "xcrun", "arch":
+		"asdf exec", "devbox run", "git bisect run", "guardrails run", "guardrails attest", "xcrun", "arch":
 		return program{runs, "", wrapper, 0}
 	case "rtk":
 		return program{rtk, "", wrapper, 0}
@@ -200,7 +200,7 @@ func textRow(key string) program {
 	case "awk", "mawk":
 		return program{awk, "-F= -v= -f|--file= -i|--include=", textual | optionsFirst, 0}
 	case "jq", "yq":
-		return program{awk, "-f|--file= -i|--inplace --arg= --argjson=", textual, 0}
+		return program{awk, "-f|--file= -i|--inplace --argjson|--arg=", textual, 0}
 	case "tee", "sponge":
 		return program{tee, "-a|--append", textual, 0}
 	case "pbcopy", "xclip", "xsel", "wl-copy", "clip":
@@ -274,6 +274,10 @@ func fileRow(key string) program {
 		return program{rsync, "-P= -i= -o= -F= -J= -l= -c= -S=", 0, 0}
 	case "tar":
 		return program{tar, "-c|--create -x|--extract -f|--file= -C|--directory= -T= -X= --exclude=", 0, 0}
+	case "gzip", "bzip2", "xz":
+		return program{compresses, "-k|-c|--stdout|-l|-t|--keep -r|--recursive -T=", 0, 0}
+	case "go build":
+		return program{writesOutput, "-o|--output= --tags= --ldflags=", singleDash | optionsFirst, 0}
 	case "unzip":
 		return program{unzip, "-d=", 0, 0}
 	case "curl":

@@ -121,7 +121,7 @@ func terraform(a *Analysis, c *command) string {
 		verb = c.operand(1)
 	}
 	destroys := verb == "destroy" || verb == "apply" && c.has("--destroy")
-	unattended := c.has("--auto-approve") || strings.Contains(extra, "-auto-approve") || strings.HasPrefix(a.stdin, "yes")
+	unattended := c.has("--auto-approve") || strings.Contains(extra, "-auto-approve") || strings.HasPrefix(a.stdin, "y")
 	const destroyPlan = "a plan to destroy"
 	switch plan, _ := a.recall(a.resolve(c.operand(1))); {
 	case verb == "plan" && c.has("--destroy") && c.value("--out") != "":

@@ -144,13 +144,15 @@ func sed(a *Analysis, c *command) string {
 		return derived(a.input(files)) + "\n"
 	}
 	for _, name := range files {
-		a.write(name, "")
+		a.write(name, derived(strings.Join(c.args[:min(len(c.args), maxValues)], " ")))
 	}
 	return ""
 }
 
 func awk(a *Analysis, c *command) string {
-	files := slices.DeleteFunc(slices.Clone(c.scriptedFiles()), func(s string) bool { return strings.Contains(s, "=") })
+	files := c.scriptedFiles()
+	files = files[min(len(files), len(c.values("--arg"))):] // each of jq's has a second value
+	files = slices.DeleteFunc(slices.Clone(files), func(s string) bool { return strings.Contains(s, "=") })
 	if c.value("--include") == "inplace" || c.has("--inplace") {
 		for _, name := range files {
 			a.write(name, "")

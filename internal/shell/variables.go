@@ -81,6 +81,9 @@ func (a *Analysis) inherited(name string) (value string, exported bool) {
 			return value, true
 		}
 	}
+	if name == "SHELL" || name == "BASH" {
+		return "/bin/bash", false
+	}
 	if strings.HasPrefix(name, "BASH") || strings.HasPrefix(name, "ZSH_") || among(name,
 		"RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO PPID UID EUID HOSTNAME OSTYPE HOSTTYPE MACHTYPE "+
 			"OPTARG OPTIND REPLY FUNCNAME PIPESTATUS SHLVL OLDPWD _") {
