@@ -38,6 +38,31 @@ func mayMatch(pattern, line string) bool {
 	return end.at >= 0
 }
 
+// openingSize measures the literal after the ^ that anchors a whole pattern, if one does.
+func openingSize(pattern string) int {
+	if pattern[0] != '^' || skipAlternative(pattern, false) != "" {
+		return 0
+	}
+	size := literalSize(pattern[1:])
+	if repetitionSize(pattern[1+size:]) > 0 {
+		return 0
+	}
+	return size
+}
+
+// literalSize measures the plain characters that open a pattern. A repetition
+// belongs to the last character alone, so that one is left for the next time.
+func literalSize(pattern string) int {
+	size := 0
+	for size < len(pattern) && pattern[size] < utf8.RuneSelf && !isSpecial(pattern[size]) {
+		size++
+	}
+	if size > 1 && repetitionSize(pattern[size:]) > 0 {
+		size--
+	}
+	return size
+}
+
 func mayMatchSomeLine(pattern, text string) bool {
 	end, _ := prefilter{text, false}.alternatives(pattern, reach{}, false)
 	return end.at >= 0
@@ -104,16 +129,10 @@ func (p prefilter) atom(pattern string, from reach) (reach, string) {
 		_, size := utf8.DecodeRuneInString(pattern[1:])
 		return anything, pattern[1+size:]
 	}
-	size := 0
-	for size < len(pattern) && pattern[size] < utf8.RuneSelf && !isSpecial(pattern[size]) {
-		size++
-	}
+	size := literalSize(pattern)
 	if size == 0 {
 		_, size = utf8.DecodeRuneInString(pattern)
 		return anything, pattern[max(size, repetitionSize(pattern)):]
-	}
-	if size > 1 && repetitionSize(pattern[size:]) > 0 {
-		size-- // the repetition belongs to the last character alone
 	}
 	return p.literal(pattern[:size], from), pattern[size:]
 }

@@ -2,37 +2,40 @@ package patterns
 
 import (
 	"errors"
-	"io"
 	"os"
-	"strings"
 	"syscall"
+	"unsafe"
 )
 
-// readRegular reads a file without waiting on a pipe or a device that a link
-// may lead to.
+// readRegular reads a file, but never waits on a pipe or a device that a link
+// may lead to. The hook reads its rules on every call, so this spares it the
+// poller that os.Open starts and a second copy of the text.
 func readRegular(path string) (string, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
+	info, err := os.Stat(path)
 	if err != nil {
 		return "", err
 	}
 	if !info.Mode().IsRegular() {
 		return "", errors.New("is not a regular file")
 	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	var buffer [4096]byte
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	text := make([]byte, 0, info.Size()+1)
 	for {
-		n, err := f.Read(buffer[:])
-		text.Write(buffer[:n])
-		if errors.Is(err, io.EOF) {
-			return text.String(), nil
-		} else if err != nil {
+		if len(text) == cap(text) {
+			text = append(text, 0)[:len(text)]
+		}
+		switch n, err := syscall.Read(fd, text[len(text):cap(text)]); {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil:
 			return "", err
+		case n == 0:
+			return unsafe.String(unsafe.SliceData(text), len(text)), nil
+		default:
+			text = text[:len(text)+n]
 		}
 	}
 }

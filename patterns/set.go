@@ -20,12 +20,15 @@ type Set struct {
 	files []file
 }
 
+// usualRules is room for the defaults, the packs and a few more.
+const usualRules = 96
+
 type file struct{ path, text string }
 
 // Load reads the main rules file and patterns.d/*.txt. It never fails: what goes
 // wrong is in Faults, and the built-in defaults stand in for an unusable main file.
 func Load(hooksDir string) *Set {
-	s := &Set{}
+	s := &Set{Rules: make([]Rule, 0, usualRules)}
 	path := filepath.Join(hooksDir, FileName)
 	err := s.read(path)
 	if err == nil && len(s.Rules) == 0 {
@@ -55,7 +58,7 @@ func Load(hooksDir string) *Set {
 // Add adds the rules in text, as if read from path.
 func (s *Set) Add(path, text string) {
 	s.files = append(s.files, file{path, text})
-	s.Rules = appendRules(slices.Grow(s.Rules, strings.Count(text, "\n^")), path, text)
+	s.Rules = appendRules(s.Rules, path, text)
 }
 
 func (s *Set) read(path string) error {
@@ -88,7 +91,10 @@ func isLink(path string) bool {
 // Match reports whether Rules[rule] matches one line.
 func (s *Set) Match(rule int, line string) bool {
 	r := &s.Rules[rule]
-	return mayMatch(r.Pattern, line) && s.compile(r) && r.compiled.MatchString(line)
+	if r.opening == 0 {
+		r.opening = 1 + openingSize(r.Pattern)
+	}
+	return strings.HasPrefix(line, r.Pattern[1:r.opening]) && mayMatch(r.Pattern, line) && s.compile(r) && r.compiled.MatchString(line)
 }
 
 // Grep returns the first line of text that Rules[rule] matches.

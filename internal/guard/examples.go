@@ -17,7 +17,7 @@ func RunExamples(rules *patterns.Set) (passed int, failures []error) {
 	for _, rule := range rules.Rules {
 		own := func(o Objection) bool { return o.File == rule.File && o.Line == rule.Line }
 		peer := func(o Objection) bool {
-			return own(o) || o.File == rule.File && shipped[o.Rule] == shipped[rule.ID]
+			return own(o) || o.File == rule.File && shipped[o.Rule] && shipped[rule.ID]
 		}
 		for i, command := range slices.Concat(rule.Block, rule.Allow) {
 			objections, err := judgeExample(rules, command)

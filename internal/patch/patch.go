@@ -31,9 +31,6 @@ const (
 	end   = "*** End Patch"
 )
 
-// IsPatch reports whether text holds the opening line of a patch.
-func IsPatch(text string) bool { return strings.Contains(text, begin) }
-
 // Parse inventories a patch. It accepts at least what the agents' patch tools
 // accept, and fails on a header that it does not know rather than miss a file.
 func Parse(text string) ([]Change, error) {

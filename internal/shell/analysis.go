@@ -32,7 +32,7 @@ const (
 )
 
 var (
-	errTooDeep    = fmt.Errorf("the command is nested deeper than the limit of %d levels", maxDepth)
+	errTooDeep    = errors.New("the command is nested deeper than the limit of 200 levels")
 	errTooMuchRun = errors.New("the command expands to more work than the limit for its size")
 )
 

@@ -160,7 +160,9 @@ func (s *snippet) operand(depth int) string {
 	case backticks:
 		value = s.childShell(s.interpolate(t.text, depth), nil)
 	case identifier:
-		name = t.text
+		if name = t.text; s.lang != perl && s.at > 1 && startsWith(s.tokens[s.at-2:], ".") {
+			name = "." + name // a member of something that was not followed
+		}
 	case symbol:
 		if value = array(s.list(depth)); t.text == "{" {
 			return unknown + value

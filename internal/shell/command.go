@@ -125,7 +125,9 @@ func (a *Analysis) run(args []string) (out string) {
 			a.set(keyDir, a.resolve(dir))
 		}
 		if strings.Contains(args[0], "/") {
-			a.mention(args[0])
+			if strings.Contains(args[0], ".app/") {
+				a.mention(args[0])
+			}
 			if text, ok := a.recall(a.resolve(args[0])); ok {
 				out = a.executable(text, c)
 				return

@@ -188,7 +188,8 @@ func (a *Analysis) remove(arg string, recursive bool) {
 		target := a.unlinked(arg, name)
 		a.spread("@delete-tree", name, target, recursive)
 		a.checkRepository(name, target, recursive)
-		a.checkGuard(name, target, recursive)
+		// Deleting a link cuts off everything behind it.
+		a.checkGuard(name, target, recursive || a.physical(name) != target)
 	})
 }
 

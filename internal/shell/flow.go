@@ -53,6 +53,9 @@ func (a *Analysis) list(stmts []*syntax.Stmt) result {
 	ending := carriesOn
 	for i, stmt := range stmts {
 		last = a.stmt(stmt)
+		if a.depth == 0 && strings.Contains(last.out, token) {
+			a.source = a.fragment(stmt) // for the fact that the token is printed
+		}
 		out.add(last.out)
 		ending = max(ending, last.exit)
 		switch {
