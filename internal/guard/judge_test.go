@@ -98,13 +98,11 @@ func TestMessage(t *testing.T) {
 }
 
 func TestEverySaferWayIsAllowed(t *testing.T) {
-	for _, pack := range append(patterns.Packs(), "") {
-		rules := shippedRules(strings.Fields(pack)...)
-		for _, rule := range rules.Rules {
-			for i, command := range strings.Split(rule.Instead, "`") {
-				if names := stoppers(rules, script(command), guard.ExampleContext()); i%2 == 1 && len(names) > 0 {
-					t.Errorf("%s advises %q, which %v stops", rule.ID, command, names)
-				}
+	rules := shippedRules(patterns.Packs()...)
+	for _, rule := range rules.Rules {
+		for i, command := range strings.Split(rule.Instead, "`") {
+			if names := stoppers(rules, script(command), guard.ExampleContext()); i%2 == 1 && len(names) > 0 {
+				t.Errorf("%s advises %q, which %v stops", rule.ID, command, names)
 			}
 		}
 	}

@@ -40,6 +40,7 @@ var (
 type Analysis struct {
 	ctx   Context
 	facts []Fact
+	shown struct{ source, plain string } // the last fragment, without its markers
 	err   error
 
 	depth                int
@@ -200,10 +201,10 @@ func (a *Analysis) copyOf(value string) string {
 
 func (a *Analysis) add(f Fact) {
 	a.bytes += len(f.Line)
-	f.Line, f.Source = plain(f.Line), a.source
-	if a.shell > 0 {
-		f.Source = plain(f.Source)
+	if a.source != a.shown.source {
+		a.shown.source, a.shown.plain = a.source, plain(a.source)
 	}
+	f.Line, f.Source = plain(f.Line), a.shown.plain
 	a.facts = append(a.facts, f)
 }
 

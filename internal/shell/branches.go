@@ -246,15 +246,11 @@ func (a *Analysis) forClause(c *syntax.ForClause) result {
 	}
 	var out output
 	for i, item := range items {
-		last := a.weary() && i < len(items)-1
-		if last {
-			item = unknown
+		if i > 0 && a.weary() {
+			break
 		}
 		a.set(loop.Name.Value, item)
 		out.add(a.list(c.Do).out)
-		if last {
-			break
-		}
 	}
 	return result{out: out.String()}
 }

@@ -86,8 +86,8 @@ func (a *Analysis) changeDir(name string, args []string) (r result) {
 	}
 	a.mention(target)
 	target = a.resolve(target)
-	if isGlob(target) {
-		target = strings.NewReplacer("*", unknown, "?", unknown).Replace(target)
+	if target = strings.ReplaceAll(target, "*", unknown); len(target) > len(a.ctx.Dir)+shortValue {
+		target = unknown
 	}
 	if !a.ranProgram && known(target) && a.isMissing(target) {
 		r.strandedIn = old
@@ -150,7 +150,7 @@ func (a *Analysis) inline(text string) result {
 func (a *Analysis) commandBuiltin(_ string, args []string) result {
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
 		if strings.ContainsAny(args[0], "vV") {
-			return result{out: unknownLine, isTest: true}
+			return result{out: a.locate(args[len(args)-1]), isTest: true}
 		}
 	}
 	if len(args) == 0 {

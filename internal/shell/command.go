@@ -113,6 +113,7 @@ func (a *Analysis) run(args []string) (out string) {
 		a.note("@run-download", "shell")
 		return unknownLine
 	}
+	a.bytes += len(a.stdin) / maxSequence // every program's input is searched for markers
 	c := parseCommand(args)
 	if label := c.inquiry(); label != "" {
 		a.add(Fact{Line: label + " " + spell(c.typed), Args: c.args})

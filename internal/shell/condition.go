@@ -123,6 +123,8 @@ func compare(x, op, y string) truth {
 		return truthOf(!matchGlob(y, x))
 	case op == "=~" && x == "":
 		return no
+	case x == "0" && strings.Trim(y, "0123456789") == "": // the length of an empty variable
+		return truthOf(op == "-le" || among(op, "-eq -ge") && y == "0" || among(op, "-ne -lt") && y != "0")
 	}
 	return maybe
 }

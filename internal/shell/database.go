@@ -9,7 +9,7 @@ import (
 // is spelt as SQL, so that one rule covers them all.
 
 func sqlClient(a *Analysis, c *command) string {
-	texts := slices.Concat(c.values("--command"), []string{a.stdin})
+	texts := slices.Concat(c.values("--command"), []string{a.copyOf(a.stdin)})
 	for _, name := range c.values("--file") {
 		texts = append(texts, a.scriptText(name))
 	}
@@ -39,25 +39,27 @@ func dropdb(a *Analysis, c *command) string {
 }
 
 func mongo(a *Analysis, c *command) string {
-	tokens := tokenize(javascript, strings.Join(c.values("--eval"), "\n")+"\n"+a.stdin)
+	tokens := tokenize(javascript, strings.Join(c.values("--eval"), "\n")+"\n"+a.copyOf(a.stdin))
+	remote := a.isRemote(c)
 	for i, t := range tokens {
 		switch after := tokens[i+1:]; {
 		case t.kind != identifier:
 		case t.text == "dropDatabase":
-			a.statement("DROP DATABASE", a.isRemote(c))
+			a.statement("DROP DATABASE", remote)
 		case t.text == "drop" && startsWith(after, "("):
-			a.statement("DROP COLLECTION", a.isRemote(c))
+			a.statement("DROP COLLECTION", remote)
 		case among(t.text, "deleteMany remove") && startsWith(after, "(", "{", "}"):
-			a.statement("DELETE FROM collection", a.isRemote(c))
+			a.statement("DELETE FROM collection", remote)
 		}
 	}
 	return unknownLine
 }
 
 func redis(a *Analysis, c *command) string {
-	for line := range strings.Lines(c.operand(0) + "\n" + a.stdin) {
+	remote := a.isRemote(c)
+	for line := range strings.Lines(c.operand(0) + "\n" + a.copyOf(a.stdin)) {
 		if words := strings.Fields(strings.ToUpper(line)); len(words) > 0 && strings.HasPrefix(words[0], "FLUSH") {
-			a.statement(words[0], a.isRemote(c))
+			a.statement(words[0], remote)
 		}
 	}
 	return unknownLine

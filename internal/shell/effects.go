@@ -15,8 +15,14 @@ func (a *Analysis) home() string {
 	return a.ctx.Home
 }
 
+// maxPath is the longest path that the system accepts.
+const maxPath = 4096
+
 // resolve makes a path absolute. One that starts with unknown stays relative.
 func (a *Analysis) resolve(name string) string {
+	if len(name) > maxPath {
+		return unknown
+	}
 	if !isAbs(name) && !strings.HasPrefix(name, unknown) {
 		name = a.dir() + "/" + name
 	}
@@ -105,11 +111,13 @@ func (a *Analysis) copied(arg string) {
 
 func (a *Analysis) recall(name string) (string, bool) {
 	pieces, ok := a.written[name]
-	a.steps += len(pieces) / maxSequence
-	var text strings.Builder
 	if len(pieces) == 1 {
 		return a.copyOf(pieces[0]), true
+	} else if ok && a.weary() {
+		return unknownLine, true
 	}
+	a.steps += len(pieces) / maxSequence
+	var text strings.Builder
 	for _, piece := range pieces {
 		text.WriteString(a.copyOf(piece))
 	}

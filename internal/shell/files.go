@@ -10,8 +10,9 @@ import (
 // Models of the programs that change files.
 
 func rm(a *Analysis, c *command) string {
+	recursive := c.has("--recursive")
 	for _, name := range c.subjects() {
-		a.remove(name, c.has("--recursive"))
+		a.remove(name, recursive)
 	}
 	return ""
 }

@@ -92,6 +92,11 @@ func (s *snippet) pathFunction(owner, member, receiver string, args []string) (s
 		return path.Dir(s.resolve(subject)), true
 	case "Path", "PurePath", "Pathname":
 		return cmp.Or(joinPath(args...), "."), true
+	case "split":
+		if owner != "shlex" {
+			subject = receiver
+		}
+		return array(strings.Fields(subject)), known(subject) && (len(args) == 0 || owner == "shlex" || args[0] == " ")
 	case "iterdir":
 		return receiver + "/*", true
 	case "require":
@@ -144,7 +149,7 @@ func (s *snippet) startsProcess(owner, member string, args []string) bool {
 func (s *snippet) fileFunction(owner, member, receiver string, args []string) (string, bool) {
 	first, second := receiver, ""
 	if len(args) > 0 && !strings.HasPrefix(args[0], unknown+"missing_ok") {
-		first = args[0]
+		first = strings.TrimPrefix(args[0], unknown+"path=")
 	}
 	if len(args) > 1 {
 		second = args[1]

@@ -50,6 +50,9 @@ type command struct {
 	inherited string // options of the rows above
 }
 
+// maxOptions bounds the search for an option. Past it, some from the middle are dropped.
+const maxOptions = 512
+
 func programName(arg string) string {
 	return strings.TrimSuffix(arg[strings.LastIndexByte(arg, '/')+1:], ".exe")
 }
@@ -70,6 +73,8 @@ func parseCommand(args []string) *command {
 		case arg == "--" && (style&subcommands == 0 || len(c.operands)+len(c.words) > 0):
 			c.dashes = len(c.operands)
 			c.operands, rest = append(c.operands, rest[1:]...), nil
+		case len(c.options) > maxOptions:
+			c.options = slices.Delete(c.options, maxOptions/2, maxOptions*3/4)
 		case len(arg) > 1 && (arg[0] == '-' || arg[0] == '+' && style&plusOptions != 0):
 			rest = c.readOption(arg, rest[1:])
 		case style&subcommands != 0 && len(c.operands) == 0:
@@ -243,7 +248,7 @@ func (c *command) normalForm() string {
 		return ""
 	}
 	words := slices.Concat(c.args[:1], c.words, c.operands)
-	for _, o := range c.options[c.globals:] {
+	for _, o := range c.options[min(c.globals, len(c.options)):] {
 		if o.value == "" || o.value == "true" {
 			words = append(words, o.name)
 		} else {

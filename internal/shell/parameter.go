@@ -10,7 +10,7 @@ import (
 
 // parameter expands $name and ${...}.
 func (a *Analysis) parameter(s *splitter, p *syntax.ParamExp, q quoting) {
-	if p.Param == nil || p.Excl || p.Length || p.Width || p.IsSet || p.Slice != nil || p.Flags != nil || len(p.Modifiers) > 0 {
+	if p.Param == nil || p.Excl || p.Width || p.IsSet || p.Slice != nil || p.Flags != nil || len(p.Modifiers) > 0 {
 		a.nested(p)
 		s.add(unknown, false)
 		return
@@ -20,6 +20,15 @@ func (a *Analysis) parameter(s *splitter, p *syntax.ParamExp, q quoting) {
 	missing := len(values) == 0
 	empty := missing || len(values) == 1 && values[0] == ""
 
+	if p.Length {
+		if empty && !a.isOn(keySourced) {
+			a.blank(name)
+			s.add("0", false)
+		} else {
+			s.add(unknown, false)
+		}
+		return
+	}
 	if p.Exp != nil {
 		op := p.Exp.Op.String()
 		absent := missing || empty && op[0] == ':'
@@ -48,6 +57,7 @@ func (a *Analysis) parameter(s *splitter, p *syntax.ParamExp, q quoting) {
 				a.assume([]string{name})
 			}
 		default:
+			a.steps += len(values)
 			values = each(values, a.word(p.Exp.Word), func(value, pattern string) string { return trim(value, op, pattern) })
 		}
 	}

@@ -286,7 +286,7 @@ func psArguments(args []string) (operands []string, flag func(name string) bool)
 			operands = append(operands, args[i])
 			continue
 		}
-		if name, value, _ := strings.Cut(name, ":"); value != "false" && name != "-f" {
+		if name, value, _ := strings.Cut(name, ":"); value != "false" && name != "-f" && len(flags) < maxSequence {
 			flags = append(flags, name)
 		}
 		if among(name, "-erroraction -ea -filter -include -exclude -itemtype -type -encoding -depth") {

@@ -115,6 +115,8 @@ func wrapperRow(key string) program {
 		return program{runsWithSecrets, "-e|-f|--env-file= -p|--project= -c|--config= --env=", wrapper, 0}
 	case "mise exec", "mise x", "aws-vault exec":
 		return program{runsAfterDashes, "-c|--command=", textual, 0}
+	case "nix":
+		return program{nix, "", noOptions | textual, 0}
 	case "nix-shell":
 		return program{runsAfterDashes, "--run|--command=", textual, 0}
 	case "uv run", "conda run", "mamba run", "micromamba run":
@@ -173,7 +175,9 @@ func textRow(key string) program {
 		return program{silent, "", noOptions | textual, 0}
 	case "read":
 		return program{silent, "-a= -d= -i= -n= -N= -p= -u=", textual, 0}
-	case "man", "which", "type", "whereis", "whatis", "apropos", "info", "tldr", "help", "date":
+	case "which", "type":
+		return program{which, "", textual, 0}
+	case "man", "whereis", "whatis", "apropos", "info", "tldr", "help", "date":
 		return program{nil, "", textual, 0}
 	case "cat", "tac", "uniq", "bat", "batcat", "less", "more", "nl", "pv":
 		return program{passes, "", textual, 0}

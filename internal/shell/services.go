@@ -216,7 +216,7 @@ func application(a *Analysis, c *command) string {
 }
 
 func osascript(a *Analysis, c *command) string {
-	tokens := tokenize(applescript, strings.Join(c.values("-e"), "\n")+a.stdin)
+	tokens := tokenize(applescript, strings.Join(c.values("-e"), "\n")+a.copyOf(a.stdin))
 	for i, t := range tokens {
 		if t.kind != literal || i == 0 {
 			continue

@@ -163,8 +163,9 @@ func awk(a *Analysis, c *command) string {
 }
 
 func tee(a *Analysis, c *command) string {
+	appending := c.has("--append")
 	for _, name := range c.operands {
-		a.store(name, a.stdin, c.has("--append"))
+		a.store(name, a.copyOf(a.stdin), appending)
 	}
 	return a.stdin
 }
@@ -174,6 +175,20 @@ func clipboard(a *Analysis, _ *command) string {
 		a.note("@save-token", "clipboard")
 	}
 	return ""
+}
+
+func which(a *Analysis, c *command) string { return a.locate(c.operand(0)) }
+
+// locate prints where a program is: in some folder, unless it is the guard's own.
+func (a *Analysis) locate(program string) string {
+	if program == "guardrails" && a.machine == nil {
+		for _, name := range a.guardPaths() {
+			if strings.HasSuffix(name, "/bin/"+program) {
+				return name + "\n"
+			}
+		}
+	}
+	return unknown + "/" + program + "\n"
 }
 
 func pwd(a *Analysis, _ *command) string { return a.dir() + "\n" }

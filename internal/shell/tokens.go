@@ -51,11 +51,15 @@ func tokenize(lang language, text string) (tokens []codeToken) {
 			var t codeToken
 			t, size = stringToken(lang, prefix, text)
 			tokens = append(tokens, t)
-		case isWordByte(c):
+		case c == '/' && lang != python && expectsOperand(tokens):
+			_, size = delimited(text)
+			tokens = append(tokens, codeToken{literal, unknown})
+		case isWordByte(c), c == '%' && lang == ruby:
 			for size < len(text) && isWordByte(text[size]) {
 				size++
 			}
-			tokens = append(tokens, codeToken{identifier, text[:size]})
+			t, more := wordToken(lang, text[:size], text[size:])
+			tokens, size = append(tokens, t), size+more
 		case strings.HasPrefix(text, "::"), strings.HasPrefix(text, "->"):
 			size = 2
 			tokens = append(tokens, codeToken{symbol, "."})
@@ -65,6 +69,64 @@ func tokenize(lang language, text string) (tokens []codeToken) {
 		text = text[size:]
 	}
 	return tokens
+}
+
+// expectsOperand tells the slash that opens a regular expression from a division.
+func expectsOperand(before []codeToken) bool {
+	if len(before) == 0 {
+		return true
+	}
+	last := before[len(before)-1]
+	return last.kind == symbol && !strings.Contains(")]}<", last.text) ||
+		last.kind == identifier && among(last.text, "if unless while and or not return split grep when")
+}
+
+// wordToken reads a word, and the text after it if the word is one of Perl's or
+// Ruby's ways to quote.
+func wordToken(lang language, word, rest string) (t codeToken, size int) {
+	quotes := lang == perl && among(word, "q qq qx qw qr m s y tr") || lang == ruby && among(word, "%q %Q %x %w %r")
+	if !quotes || rest == "" || !strings.Contains("/({[<|#!@:~", rest[:1]) {
+		return codeToken{identifier, word}, 0
+	}
+	body, size := delimited(rest)
+	switch word {
+	case "qx", "%x":
+		return codeToken{backticks, body}, size
+	case "q", "qq", "%q", "%Q":
+		return codeToken{template, body}, size
+	case "s", "y", "tr":
+		if rest[size-1] == rest[0] {
+			size-- // one delimiter closes the pattern and opens the replacement
+		}
+		if size < len(rest) {
+			_, more := delimited(rest[size:])
+			size += more
+		}
+	}
+	return codeToken{literal, unknown}, size
+}
+
+// delimited reads what stands between the first character and its partner, or the line's end.
+func delimited(text string) (body string, size int) {
+	closer := text[0]
+	if i := strings.IndexByte("({[<", closer); i >= 0 {
+		closer = ")}]>"[i]
+	}
+	depth := 1
+	for size = 1; size < len(text) && text[size] != '\n'; size++ {
+		switch text[size] {
+		case '\\':
+			size++
+		case closer:
+			if depth--; depth == 0 {
+				return text[1:size], size + 1
+			}
+		case text[0]:
+			depth++
+		}
+	}
+	size = min(size, len(text))
+	return text[1:size], size
 }
 
 func isWordByte(c byte) bool {

@@ -66,6 +66,13 @@ func rtk(a *Analysis, c *command) string {
 	return a.run(c.operands)
 }
 
+func nix(a *Analysis, c *command) string {
+	if i := slices.IndexFunc(c.operands, func(arg string) bool { return arg == "-c" || arg == "--command" }); i >= 0 {
+		return a.run(c.from(i + 1))
+	}
+	return unknownLine
+}
+
 // runsAfterDashes is for a wrapper whose command follows --.
 func runsAfterDashes(a *Analysis, c *command) string {
 	if c.has("--command") {
