@@ -243,7 +243,7 @@ func TestDepth(t *testing.T) {
 		}
 	}
 	for _, link := range []string{"true && ", "true || ", "cat | "} {
-		if got := lines(t, imaginary(), strings.Repeat(link, 5000)+"halt"); !slices.Contains(got, "halt") {
+		if got := lines(t, imaginary(), strings.Repeat(link, 25_000)+"halt"); !slices.Contains(got, "halt") {
 			t.Errorf("the end of a long chain of %q is lost", link)
 		}
 	}

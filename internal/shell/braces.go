@@ -23,9 +23,10 @@ func (a *Analysis) braces(word *syntax.Word) [][]syntax.WordPart {
 	if a.weary() {
 		limit = maxSequence
 	}
-	words, complete := a.braceProduct(split.Parts, max(2, limit/len(split.Parts)))
+	size := max(1, int(word.End().Offset())-int(word.Pos().Offset()))
+	words, complete := a.braceProduct(split.Parts, max(2, min(limit/len(split.Parts), baseBytes/size)))
 	a.steps += len(words) * len(split.Parts) / maxSequence
-	a.bytes += len(words) * min(int(word.End().Offset()-word.Pos().Offset()), len(words[0])*shortValue)
+	a.bytes += len(words) * size
 	if !complete {
 		words = append(words, []syntax.WordPart{&syntax.Lit{Value: unknown}})
 	}

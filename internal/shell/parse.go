@@ -12,6 +12,18 @@ import (
 func (a *Analysis) script(text string) result {
 	a.bytes += len(text)
 	stmts, err := a.parse(text, syntax.LangBash)
+	for tooDeepAt(err) > 0 {
+		// The parser counts the links of a chain as depth, so one that is very long is cut.
+		cut := strings.LastIndexAny(text[:min(tooDeepAt(err), len(text))], "&|") + 1
+		head := strings.TrimRight(text[:cut], "&|")
+		if stmts, err = a.parse(head, syntax.LangBash); err != nil || head == "" {
+			a.fail(errTooDeep)
+			return result{}
+		}
+		a.print(a.parsed(head, stmts).out)
+		text = strings.TrimLeft(text[cut:], "&|")
+		stmts, err = a.parse(text, syntax.LangBash)
+	}
 	if err == nil {
 		return a.parsed(text, stmts)
 	}
@@ -31,10 +43,15 @@ func (a *Analysis) parse(text string, language syntax.LangVariant) ([]*syntax.St
 		return nil, nil
 	}
 	file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), "")
-	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok && strings.HasPrefix(parseErr.Text, "nesting is deeper") {
-		a.fail(errTooDeep)
-	}
 	return file.Stmts, err
+}
+
+// tooDeepAt returns where the parser met its own limit on nesting, or 0.
+func tooDeepAt(err error) int {
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok && strings.HasPrefix(parseErr.Text, "nesting is deeper") {
+		return int(parseErr.Pos.Offset())
+	}
+	return 0
 }
 
 func (a *Analysis) parsed(text string, stmts []*syntax.Stmt) result {
@@ -69,6 +86,8 @@ func beforeError(text string, stmts []*syntax.Stmt, err error) (whole []*syntax.
 func (a *Analysis) brokenLine(line string) string {
 	if stmts, err := a.parse(line, syntax.LangBash); err == nil {
 		return a.parsed(line, stmts).out
+	} else if tooDeepAt(err) > 0 {
+		a.fail(errTooDeep)
 	}
 	out := ""
 	for _, piece := range looseCommands(line) {
