@@ -108,3 +108,31 @@ func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// ShellVariable names the real shell behind the stand-in.
+const ShellVariable = "GUARDRAILS_SHELL"
+
+// BehindStandIn returns the host with the stand-in as its $SHELL.
+func (h Host) BehindStandIn() Host {
+	shell := h.Getenv("SHELL")
+	if shell == h.StandIn() {
+		return h
+	}
+	return h.Without(func(name string) bool { return name == "SHELL" || name == ShellVariable }).
+		With("SHELL="+h.StandIn(), ShellVariable+"="+shell)
+}
+
+// Without returns the host without the variables that drop picks.
+func (h Host) Without(drop func(name string) bool) Host {
+	h.Env = slices.DeleteFunc(slices.Clone(h.Env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return drop(name)
+	})
+	return h
+}

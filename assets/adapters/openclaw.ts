@@ -1,0 +1,24 @@
+// Written by guardrails install. It hands OpenClaw's events to the guard.
+import { audit, consult } from "./consult.ts";
+
+type Event = { toolName?: string; toolKind?: string; toolCallId?: string; params?: unknown; error?: unknown };
+type Context = { sessionId?: string; sessionKey?: string; cwd?: string; workspaceDir?: string };
+type Api = { on(type: string, handler: (event: Event, context?: Context) => object | undefined): void };
+
+export default {
+  id: "command-guard",
+  register(api: Api): void {
+    const audited = audit ? ["after_tool_call", "session_start", "session_end"] : [];
+    for (const type of ["before_tool_call", "after_compaction", ...audited]) {
+      api.on(type, (event, context) => {
+        const blockReason = consult("openclaw", () => {
+          const { toolName, toolKind, toolCallId, params, error } = event;
+          const sessionId = context?.sessionId ?? context?.sessionKey;
+          const cwd = context?.cwd ?? context?.workspaceDir;
+          return { type, toolName, toolKind, toolCallId, params, error, sessionId, cwd };
+        });
+        return blockReason ? { block: true, blockReason } : undefined;
+      });
+    }
+  },
+};

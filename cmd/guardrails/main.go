@@ -1,0 +1,21 @@
+// Command guardrails puts one command guard into every coding agent on a
+// workstation, keeps it there, and proves that it works.
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/guardrails/guardrails/internal/cli"
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+func main() {
+	// Without these the hook must still answer, so the commands that need them complain.
+	home, _ := os.UserHomeDir()
+	dir, _ := os.Getwd()
+	os.Exit(cli.Main(&cli.Process{
+		Host:  host.Host{Home: filepath.Clean(home), Dir: dir, Env: os.Environ()},
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}, os.Args[1:]))
+}

@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// Aider, from the source of 0.86. It has no hooks, but on a terminal it runs
+// each line as $SHELL -i -c LINE.
+var aider = Agent{
+	ID: "aider", Name: "Aider", Program: "aider",
+	Dir:   func(h host.Host) string { return h.Home },
+	Signs: func(h host.Host) bool { return host.Exists(h.Path(aiderFile)) || host.Exists(h.Path(".aider")) },
+
+	Wire: func(s Setup) []wire.Wire {
+		return []wire.Wire{wire.Items{
+			Config: wire.YAML(s.file(aiderFile)), List: edit.Path{"set-env"}, Want: []string{"SHELL=" + s.StandIn()},
+			Ours: func(item string) bool {
+				return strings.HasPrefix(item, "SHELL=") && strings.HasSuffix(item, host.Host{Home: "/"}.StandIn())
+			},
+		}}
+	},
+
+	Dialect: Dialect{Deny: exitTwo},
+	Inspect: inspectAider,
+
+	Evidence: Documented,
+	Partial:  "interactive use only: without a terminal Aider ignores $SHELL",
+	Escapes:  "runs without a terminal; `/git` and lint commands; file edits; `--config`, `--set-env`",
+}
+
+const aiderFile = ".aider.conf.yml"
+
+// inspectAider follows the last word on set-env: a project's list replaces the user's.
+func inspectAider(in *Inspection) {
+	if in.Getenv("AIDER_SET_ENV") != "" {
+		in.report("AIDER_SET_ENV is set, and replaces the set-env that holds the guard", "unset AIDER_SET_ENV")
+	}
+	for _, dir := range append(in.projects(), in.Home) {
+		doc := load(wire.YAML(filepath.Join(dir, aiderFile)))
+		if doc.get("set-env") == nil {
+			continue
+		}
+		shell := ""
+		for _, item := range append(doc.list("set-env"), doc.get("set-env")) {
+			if value, ok := strings.CutPrefix(fmt.Sprint(item), "SHELL="); ok {
+				shell = value
+			}
+		}
+		if shell != in.StandIn() && (dir != in.Home || shell != "") {
+			in.report(doc.place("set-env")+": this set-env displaces the guard", "end its list with SHELL="+in.StandIn())
+		}
+		return
+	}
+}

@@ -1,0 +1,45 @@
+package agent
+
+import (
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// Antigravity CLI, from antigravity.google/docs/hooks as of 1.2.7. Only silence
+// is no objection there: {} denies the call, and "allow" grants permission.
+var antigravity = Agent{
+	ID: "antigravity", Name: "Antigravity", Program: "agy",
+	Dir: func(h host.Host) string { return h.Path(".gemini", "config") },
+	Signs: func(h host.Host) bool {
+		return host.Exists(h.Path(".gemini", "config")) || host.Exists(h.Path(".gemini", "antigravity-cli"))
+	},
+
+	Wire: func(s Setup) []wire.Wire {
+		hooks := s.groups(s.file("hooks.json"), timeoutSeconds)
+		hooks.Root = edit.Path{"command-guard"} // the top-level keys are names of one's own choice
+		return []wire.Wire{hooks}
+	},
+	InProject: ".agents",
+
+	Dialect: Dialect{
+		Keys:   Keys{Tool: "toolCall.name", Input: "toolCall.args", Dir: "workspacePaths.0", Session: "conversationId"},
+		Events: []EventName{{"PreToolUse", BeforeTool}},
+		Tools: []Tool{
+			{Name: "run_command", Kind: Shell, Text: "CommandLine", Dir: "Cwd"},
+			{Name: "view_file", Kind: Reads, Path: "AbsolutePath"},
+			{Name: "write_to_file", Kind: Writes, Path: "TargetFile", Text: "CodeContent"},
+			{Name: "replace_file_content", Kind: Writes, Path: "TargetFile", Text: "ReplacementContent"},
+			{Name: "multi_replace_file_content", Kind: Writes, Path: "TargetFile", Text: "ReplacementChunks.#.ReplacementContent"},
+			{Name: "send_command_input", Kind: Acts},
+		},
+		Deny: decideDeny,
+	},
+	Inspect: func(in *Inspection) {
+		in.offIf(load(wire.JSON(in.file("hooks.json"))), false, "command-guard", "enabled")
+	},
+	Probe: Probe{Live: func(prompt string) []string { return []string{"-p", prompt, "--dangerously-skip-permissions"} }},
+
+	Evidence: Documented,
+	Escapes:  "text typed into a running shell with `send_command_input`",
+}

@@ -1,0 +1,36 @@
+package agent
+
+import (
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// Continue CLI, as observed on 1.5.47. It loads hooks and never fires them,
+// but runs every command as $SHELL -l -c COMMAND.
+var continueCLI = Agent{
+	ID: "continue", Name: "Continue", Program: "cn",
+	Variables: []string{"CONTINUE_GLOBAL_DIR"},
+	Dir:       func(h host.Host) string { return h.Folder("CONTINUE_GLOBAL_DIR", ".continue") },
+
+	Wire:  func(Setup) []wire.Wire { return nil },
+	Notes: func(Setup) string { return "start it through the guard: alias cn='guardrails run -- cn'" },
+
+	Dialect: Dialect{Deny: exitTwo},
+	Probe: Probe{
+		Shell: func(command string) ToolCall { return ToolCall{"Bash", object("command", command)} },
+		Scripted: func(l *Launch) {
+			config := l.write("model.yaml", toJSON(object("name", ScriptedModel, "version", "1.0.0", "schema", "v1", "models", []any{object(
+				"name", ScriptedModel, "provider", "openai", "model", ScriptedModel, "apiKey", "dummy", "apiBase", l.URL+"/v1",
+				"roles", []any{"chat"}, "capabilities", []any{"tool_use"})})))
+			l.setenv("CONTINUE_METRICS_ENABLED=0", "CONTINUE_CLI_ENABLE_TELEMETRY=0", "CONTINUE_GLOBAL_DIR="+l.mirror(l.Config, "continue"))
+			l.Args = []string{"--config", config, "-p", l.Prompt}
+			l.Approve = []string{"--auto"}
+		},
+		Live:     func(prompt string) []string { return []string{"--auto", "-p", prompt} },
+		Launcher: true,
+	},
+
+	Evidence: RealCLI, Tested: "1.5.47",
+	Partial: "shell commands only, and only when started as: guardrails run -- cn",
+	Escapes: "file tools; the IDE extensions; any start without `guardrails run`",
+}

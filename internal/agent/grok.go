@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// Grok, as observed on 1.0.41.
+var grok = Agent{
+	ID: "grok", Name: "Grok", Program: "grok",
+	Variables: []string{"GROK_HOME"},
+	Dir:       func(h host.Host) string { return h.Folder("GROK_HOME", ".grok") },
+
+	// Grok also loads Claude Code's entry, but only a file of its own holds where that is absent or switched off.
+	Wire: func(s Setup) []wire.Wire {
+		hooks := s.groups(s.file(grokFile), timeoutSeconds)
+		hooks.Private = true
+		return []wire.Wire{hooks}
+	},
+	Own:       []string{grokFile},
+	InProject: ".grok",
+	Review:    "trust the folder when Grok asks",
+
+	Dialect: Dialect{
+		Keys: Keys{
+			Event: "hook_event_name", Tool: "tool_name toolName", Input: "tool_input toolInput", Dir: "cwd", Workspace: "workspaceRoot",
+			Session: "session_id sessionId", Call: "tool_use_id toolUseId", Duration: "durationMs",
+		},
+		Events: claudeEvents,
+		Tools: []Tool{
+			{Name: "run_terminal_command", Kind: Shell, Text: "command"},
+			{Name: "monitor", Kind: Shell, Text: "command"},
+			{Name: "read_file", Kind: Reads, Path: "target_file"},
+			{Name: "grep", Kind: Searches, Path: "path"},
+			{Name: "write", Kind: Writes, Path: "file_path", Text: "content"},
+			{Name: "search_replace", Kind: Writes, Path: "file_path", Text: "new_string"},
+			{Name: "spawn_subagent", Kind: Acts},
+		},
+		Refine: func(e *Event) {
+			if e.payload["toolInputTruncated"].Bool() { // the whole call would still run
+				e.CutShort = "Grok cut it short, as it is larger than 128 KiB"
+			}
+			if e.Moment == Stop && e.payload.text("reason") != "end_turn" {
+				e.Moment = Unknown // Stop fires once more at exit
+			}
+		},
+		Marker: "hookEventName",
+		Deny:   exitTwo, SendBack: decideBlock,
+	},
+	Inspect: inspectGrok,
+	Probe: Probe{
+		Shell: func(command string) ToolCall {
+			return ToolCall{"run_terminal_command", object("command", command, "description", "probe")}
+		},
+		Scripted: launchGrok,
+		Live:     func(prompt string) []string { return []string{"-p", prompt, "--allow", "Bash"} },
+	},
+
+	Evidence: RealCLI, Tested: "1.0.41",
+	Escapes: "hooks listed in `disabled-hooks`",
+}
+
+const grokFile = "hooks/command-guard.json"
+
+// launchGrok runs in a mirror of the config folder: Grok writes to its
+// config.toml, and would prefer a saved login to the dummy key.
+func launchGrok(l *Launch) {
+	home := l.mirror(l.Config, "grok", "hooks", "disabled-hooks", "config.toml", "requirements.toml", "managed_config.toml")
+	url := l.URL + "/v1"
+	l.setenv("GROK_HOME="+home, "XAI_API_KEY=dummy",
+		"GROK_MODELS_BASE_URL="+url, "GROK_XAI_API_BASE_URL="+url, "GROK_CLI_CHAT_PROXY_BASE_URL="+url,
+		"GROK_TURN_SUMMARY=0", "GROK_TITLE_REFRESH=0", "GROK_DISABLE_AUTOUPDATER=1", "GROK_TELEMETRY_ENABLED=0")
+	l.Args = []string{"-p", l.Prompt, "-m", ScriptedModel}
+	l.Approve = []string{"--always-approve"}
+}
+
+func inspectGrok(in *Inspection) {
+	disabled, _ := os.ReadFile(in.file("disabled-hooks"))
+	for line := range strings.Lines(string(disabled)) {
+		if strings.HasPrefix(strings.TrimSpace(line), "global/command-guard:pre_tool_use") {
+			in.report(in.file("disabled-hooks")+" lists the guard", "take it off that list")
+		}
+	}
+	for _, dir := range []string{in.Root(), "/etc/grok"} {
+		for _, name := range []string{"requirements.toml", "managed_config.toml"} {
+			in.offIf(load(wire.TOML(filepath.Join(dir, name))), true, "allow_managed_hooks_only")
+		}
+	}
+	for _, doc := range claudeManagedSettings() {
+		in.offIf(doc, true, "allowManagedHooksOnly")
+	}
+	in.needWholeHandlers(load(wire.JSON(in.file(grokFile))))
+}
+
+// needWholeHandlers reports the entries for which Grok drops a file, under any event.
+func (in *Inspection) needWholeHandlers(doc document) {
+	for event := range doc.object("hooks") {
+		for group := range doc.list("hooks", event) {
+			handlers := doc.list("hooks", event, group, "hooks")
+			sound := handlers != nil
+			for _, item := range handlers {
+				handler, _ := item.(map[string]any)
+				sound = sound && isString(handler["type"]) && (handler["timeout"] == nil || isWhole(handler["timeout"]))
+			}
+			if !sound {
+				in.invalid(doc, "is malformed", "hooks", event, group)
+			}
+		}
+	}
+}

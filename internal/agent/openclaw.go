@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// OpenClaw, as observed on 2026.9.6. It loads a plugin from its extensions
+// folder unasked, so its JSON5 config is read and never written.
+var openclaw = Agent{
+	ID: "openclaw", Name: "OpenClaw", Program: "openclaw",
+	Variables: []string{"OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"},
+	Dir: func(h host.Host) string {
+		if config := h.Getenv("OPENCLAW_CONFIG_PATH"); config != "" && h.Getenv("OPENCLAW_STATE_DIR") == "" {
+			return filepath.Dir(h.Abs(config))
+		}
+		return h.Folder("OPENCLAW_STATE_DIR", ".openclaw")
+	},
+
+	Wire: func(s Setup) []wire.Wire {
+		return []wire.Wire{
+			s.adapter("openclaw.ts", s.file(openclawPlugin, "index.ts")),
+			s.adapter("openclaw/package.json", s.file(openclawPlugin, "package.json")),
+			s.adapter("openclaw/openclaw.plugin.json", s.file(openclawPlugin, "openclaw.plugin.json")),
+		}
+	},
+	Own:   []string{openclawPlugin},
+	Notes: func(Setup) string { return "a gateway that is running needs: openclaw gateway restart" },
+
+	Dialect: Dialect{
+		Keys: Keys{Event: "type", Tool: "toolName", Input: "params", Dir: "cwd", Session: "sessionId", Call: "toolCallId", Error: "error"},
+		Events: []EventName{
+			{"before_tool_call", BeforeTool}, {"after_tool_call", AfterTool}, {"session_start", Start},
+			{"after_compaction", Compact}, {"session_end", End},
+		},
+		Tools: []Tool{
+			{Name: "exec", Kind: Shell, Text: "command", Dir: "workdir"},
+			{Name: "read", Kind: Reads, Path: "path file_path"},
+			{Name: "write", Kind: Writes, Path: "path file_path", Text: "content"},
+			{Name: "edit", Kind: Writes, Path: "path file_path", Text: "edits.#.newText newText"},
+			{Name: "apply_patch", Kind: Patches, Text: "input"},
+			{Name: "sessions_spawn", Kind: Acts},
+		},
+		Refine: func(e *Event) {
+			if kind := e.payload.text("toolKind"); kind == "code_mode_exec" {
+				e.Tool = kind // JavaScript, whose own tool calls come here one by one
+			}
+		},
+		Deny: exitTwo,
+	},
+	Inspect: inspectOpenClaw,
+	Probe: Probe{
+		Shell:    func(command string) ToolCall { return ToolCall{"exec", object("command", command)} },
+		Scripted: launchOpenClaw,
+		Live:     func(prompt string) []string { return []string{"agent", "exec", prompt} },
+	},
+
+	Evidence: RealCLI, Tested: "2026.9.6",
+	Escapes: "input sent to a background process; other `--profile`s; the paths of sandboxes and remote nodes are taken for local ones",
+}
+
+const openclawPlugin = "extensions/command-guard"
+
+func openclawConfig(h host.Host, dir string) document {
+	path := filepath.Join(dir, "openclaw.json")
+	if named := h.Getenv("OPENCLAW_CONFIG_PATH"); named != "" {
+		path = h.Abs(named)
+	}
+	return load(wire.Config{Path: path, Format: edit.JSON5})
+}
+
+func inspectOpenClaw(in *Inspection) {
+	doc := openclawConfig(in.Host, in.Root())
+	if _, err := edit.Decode(doc.Format, doc.source); err != nil {
+		in.report(doc.Locate(err).Error(), "correct the file")
+	}
+	in.offIf(doc, false, "plugins", "enabled")
+	in.offIf(doc, false, "plugins", "entries", "command-guard", "enabled")
+	in.offIfListed(doc, []string{"command-guard"}, "plugins", "deny")
+	if allowed := doc.list("plugins", "allow"); len(allowed) > 0 && !slices.Contains(allowed, any("command-guard")) {
+		in.report(doc.place("plugins", "allow")+": plugins.allow leaves the guard out", `add "command-guard" to that list`)
+	}
+}
+
+// launchOpenClaw runs in a mirror, with the user's plugin settings and no other.
+func launchOpenClaw(l *Launch) {
+	config := object("models", object("providers", object("guardrails", object(
+		"baseUrl", l.URL+"/v1", "apiKey", "dummy", "api", "openai-completions",
+		"models", []any{object("id", ScriptedModel, "name", ScriptedModel)}))))
+	if plugins := openclawConfig(l.Host, l.Config).get("plugins"); plugins != nil {
+		config = append(config, object("plugins", plugins)...)
+	}
+	state := l.mirror(l.Config, "openclaw", "extensions")
+	l.setenv("OPENCLAW_STATE_DIR="+state, "OPENCLAW_CONFIG_PATH="+l.write("openclaw/openclaw.json", toJSON(config)), "OPENCLAW_NO_RESPAWN=1")
+	l.Args = []string{"agent", "exec", l.Prompt, "--model", "guardrails/" + ScriptedModel, "--code-mode", "direct"}
+}

@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+// ScriptedModel is the name under which the scripted model is offered.
+const ScriptedModel = "scripted"
+
+// Protocol is the model API that an agent speaks.
+type Protocol int
+
+// The protocols of the scripted model.
+const (
+	ChatCompletions Protocol = iota
+	Messages
+	Responses
+	GenerateContent
+)
+
+// ToolCall is a call that the scripted model makes. Args is a JSON object, or
+// text for a tool that takes free text.
+type ToolCall struct {
+	Name string
+	Args any
+}
+
+// Probe is how to drive an agent's CLI without a terminal.
+type Probe struct {
+	Protocol Protocol
+	Shell    func(command string) ToolCall
+	Scripted func(l *Launch)              // nil if the CLI cannot use a model of ours
+	Live     func(prompt string) []string // the arguments for a run on the user's own account
+	Loads    func(s Setup) []string       // the arguments that load the adapter, which needs no account
+	Launcher bool                         // the CLI is guarded only when "guardrails run" starts it
+
+	// Backstop is part of the refusal by a second layer of ours, which goes
+	// before the hook. Such an agent is probed once for each layer.
+	Backstop string
+}
+
+// Launch is one run against the scripted model. A recipe fills in the
+// arguments, and adds to the environment.
+type Launch struct {
+	host.Host        // Dir is where the CLI starts
+	Config    string // the agent's real config folder
+	URL       string // of the scripted model
+	Scratch   string // a folder for the run's own files
+	Prompt    string
+
+	Args    []string
+	Approve []string // more arguments, which let commands run unasked
+	Err     error
+}
+
+func (l *Launch) setenv(pairs ...string) { l.Host = l.With(pairs...) }
+
+// write stores a scratch file, and returns its path.
+func (l *Launch) write(path, content string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(l.Scratch, path)
+	}
+	l.Err = errors.Join(l.Err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+// mirror makes a scratch folder for a CLI that would write to its config. The
+// named files of the real folder are copied there, and the named folders linked.
+func (l *Launch) mirror(realDir, scratch string, names ...string) string {
+	dir := filepath.Join(l.Scratch, scratch)
+	l.Err = errors.Join(l.Err, os.MkdirAll(dir, 0o700))
+	for _, name := range names {
+		source, target := filepath.Join(realDir, name), filepath.Join(dir, name)
+		if content, err := os.ReadFile(source); err == nil {
+			l.write(target, string(content))
+		} else if host.Exists(source) {
+			l.Err = errors.Join(l.Err, os.Symlink(source, target))
+		}
+	}
+	return dir
+}

@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardrails/guardrails/assets"
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+// timeoutSeconds is how long an agent waits for the guard.
+const timeoutSeconds = 5
+
+// everyTool is a matcher in each agent's syntax. A list of names would miss
+// the tools that a later version adds.
+const everyTool = ".*"
+
+// Setup is what an agent's wiring is made from.
+type Setup struct {
+	host.Host
+	Agent   *Agent
+	Project string // the project to wire, or "" for the user's own config
+	Rules   *patterns.Set
+	Audit   bool // every event is logged
+	NoTrust bool
+	Past    func(path string) (known bool, added []string) // from the receipt
+}
+
+// Root is the config folder to wire.
+func (s Setup) Root() string {
+	if s.Project != "" {
+		return filepath.Join(s.Project, s.Agent.InProject)
+	}
+	return s.Agent.Dir(s.Host)
+}
+
+func (s Setup) file(names ...string) string {
+	return filepath.Join(s.Root(), filepath.Join(names...))
+}
+
+func (s Setup) args() string {
+	if s.Project != "" {
+		return s.Agent.ID + " project" // tells this entry's calls from those of the user's own
+	}
+	return s.Agent.ID
+}
+
+// events lists the events to wire. Start and stop are always among them, so
+// that a project's settings need no install.
+func (s Setup) events() []string {
+	var names []string
+	for _, event := range s.Agent.Dialect.Events {
+		if s.Audit || event.Moment == BeforeTool || event.Moment == Start || event.Moment == Stop {
+			names = append(names, event.Name)
+		}
+	}
+	return names
+}
+
+func (s Setup) aboutTools(event string) bool {
+	moment := s.Agent.Dialect.moment(event)
+	return moment == BeforeTool || moment == AfterTool || moment == ToolFailed
+}
+
+// hooks wires entries that lie by event under a config's "hooks" key.
+func (s Setup) hooks(config wire.Config, entry func(event, command string) edit.Object) wire.Hooks {
+	return wire.Hooks{
+		Config: config, Root: edit.Path{"hooks"}, Home: s.Home, Args: s.args(),
+		Events: s.events(), Gate: s.Agent.Dialect.Events[0].Name, Entry: entry,
+	}
+}
+
+// groups wires entries in the shape that Claude Code made common.
+func (s Setup) groups(path string, timeout int) wire.Hooks {
+	return s.hooks(wire.JSON(path), func(event, command string) edit.Object {
+		handlers := []any{object("type", "command", "command", command, "timeout", timeout)}
+		if s.aboutTools(event) {
+			return object("matcher", everyTool, "hooks", handlers)
+		}
+		return object("hooks", handlers)
+	})
+}
+
+// adapter is a file of the assets, with this home's script in it.
+func (s Setup) adapter(asset, path string) wire.File {
+	audit := `""`
+	if s.Audit {
+		audit = `"all"`
+	}
+	content := assets.Render("adapters/"+asset, `"@SCRIPT@"`, toJSON(s.Script()), `"@AUDIT@"`, audit)
+	return wire.File{Path: path, Content: content}
+}
+
+// object pairs up keys and values.
+func object(pairs ...any) edit.Object {
+	var members edit.Object
+	for i := 0; i+1 < len(pairs); i += 2 {
+		key, _ := pairs[i].(string)
+		members = append(members, edit.Member{Key: key, Value: pairs[i+1]})
+	}
+	return members
+}
+
+func toJSON(value any) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // only plain values come here
+	return strings.TrimSuffix(out.String(), "\n")
+}

@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// Windsurf's Cascade, from docs.windsurf.com/windsurf/cascade/hooks as of October 2026.
+var windsurf = Agent{
+	ID: "windsurf", Name: "Windsurf", Program: "windsurf",
+	Dir: func(h host.Host) string { return h.Path(".codeium", "windsurf") },
+
+	// Its entries have no timeout.
+	Wire: func(s Setup) []wire.Wire {
+		return []wire.Wire{s.hooks(wire.JSON(s.file("hooks.json")), func(_, command string) edit.Object {
+			return object("command", command, "show_output", true)
+		})}
+	},
+	InProject: ".windsurf",
+	Review:    "take the workspace out of Restricted Mode",
+
+	Dialect: Dialect{
+		Keys: Keys{Event: "agent_action_name", Input: "tool_info", Dir: "tool_info.cwd", Session: "trajectory_id"},
+		Events: []EventName{
+			{"pre_run_command", BeforeTool}, {"pre_read_code", BeforeTool}, {"pre_write_code", BeforeTool},
+			{"post_run_command", AfterTool}, {"post_read_code", AfterTool}, {"post_write_code", AfterTool},
+		},
+		Tools: []Tool{
+			{Name: "run_command", Kind: Shell, Text: "command_line"},
+			{Name: "read_code", Kind: Reads, Path: "file_path"},
+			{Name: "write_code", Kind: Writes, Path: "file_path", Text: "edits.#.new_string"},
+		},
+		Refine: func(e *Event) { _, e.Tool, _ = strings.Cut(e.Name, "_") }, // the event's name holds the tool's
+		Deny:   exitTwo,
+	},
+
+	Evidence: Documented,
+	Escapes:  "workspaces in Restricted Mode; the JetBrains plugin",
+}

@@ -1,0 +1,96 @@
+// Package attest records that a project's check passed on its files as they
+// are, and tells the stop gate whether that still holds.
+package attest
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/state"
+)
+
+// folder lies in the project because a sandbox lets the agent write there, and
+// not in .git, .agents or the home.
+const folder = ".guardrails"
+
+type evidence struct {
+	Check  string    `json:"check"`
+	Time   time.Time `json:"time"`
+	Status int       `json:"status"`
+	Digest string    `json:"digest"`
+}
+
+// Run runs the check, records its result and returns its exit status.
+func Run(h host.Host, stop settings.Stop, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	before, err := digest(stop)
+	if err != nil {
+		return 0, err
+	}
+	cmd := exec.Command("/bin/sh", "-c", stop.Check)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = stop.Dir, h.Env, stdin, stdout, stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	result := evidence{stop.Check, time.Now(), cmd.ProcessState.ExitCode(), before}
+	if result.Status < 0 {
+		result.Status = 1 // ended by a signal
+	}
+	if len(stop.Files) == 0 { // every file is covered, the check's own output too
+		if result.Digest, err = digest(stop); err != nil {
+			return 0, err
+		}
+	}
+	for _, dir := range places(h, stop) {
+		if err = store(dir, result); err == nil {
+			break
+		}
+	}
+	return result.Status, err
+}
+
+// places has the current folder too: an agent started below the project's root can write only there.
+func places(h host.Host, stop settings.Stop) []string {
+	return []string{filepath.Join(stop.Dir, folder), filepath.Join(h.Dir, folder)}
+}
+
+func store(dir string, result evidence) error {
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s: is not a folder", dir)
+	}
+	if err := state.Save(filepath.Join(dir, "evidence.json"), result); err != nil {
+		return err
+	}
+	return host.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644, nil)
+}
+
+// Lack says what keeps the evidence from showing a fresh pass, or returns "".
+func Lack(h host.Host, stop settings.Stop) (string, error) {
+	var newest evidence
+	for _, dir := range places(h, stop) {
+		path := filepath.Join(dir, "evidence.json")
+		// A clone could put a link, a pipe or a huge file here.
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 || host.Resolve(dir) != filepath.Join(host.Resolve(filepath.Dir(dir)), folder) {
+			continue
+		}
+		if found, err := state.Load[evidence](path); err == nil && found.Check == stop.Check && found.Time.After(newest.Time) {
+			newest = found
+		}
+	}
+	switch {
+	case newest.Check == "":
+		return "the evidence is missing: the check has not been run", nil
+	case newest.Status != 0:
+		return fmt.Sprintf("the check failed, with exit status %d", newest.Status), nil
+	}
+	now, err := digest(stop)
+	if err != nil || now == newest.Digest {
+		return "", err
+	}
+	return "the evidence is stale: files have changed since the check passed", nil
+}

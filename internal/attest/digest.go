@@ -1,0 +1,91 @@
+package attest
+
+import (
+	"crypto/sha256"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/state"
+)
+
+// digest stands for the names and the content of the covered files.
+func digest(stop settings.Stop) (string, error) {
+	names, err := covered(stop)
+	if err != nil {
+		return "", err
+	}
+	sums := make([]string, len(names))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range 2 * runtime.NumCPU() {
+		workers.Go(func() {
+			buffer := make([]byte, 64<<10)
+			for i := next.Add(1) - 1; i < int64(len(names)); i = next.Add(1) - 1 {
+				sums[i] = names[i].name + "\x00" + sum(filepath.Join(stop.Dir, names[i].name), names[i].link, buffer)
+			}
+		})
+	}
+	workers.Wait()
+	return state.Digest(sums...), nil
+}
+
+type entry struct {
+	name string
+	link bool
+}
+
+// covered lists the files in order. It follows no symlink, so it stays inside the project.
+func covered(stop settings.Stop) ([]entry, error) {
+	var found []entry
+	err := fs.WalkDir(os.DirFS(stop.Dir), ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == ".":
+			return err
+		case err != nil || (d.IsDir() && !mayHoldCovered(stop.Files, name)):
+			return fs.SkipDir
+		case !d.Type().IsRegular() && d.Type() != fs.ModeSymlink:
+		case len(stop.Files) == 0 || slices.ContainsFunc(stop.Files, func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, name) || strings.HasPrefix(name, strings.TrimSuffix(glob, "/")+"/")
+		}):
+			found = append(found, entry{name, d.Type() == fs.ModeSymlink})
+		}
+		return nil
+	})
+	return found, err
+}
+
+func mayHoldCovered(globs []string, dir string) bool {
+	if base := path.Base(dir); base == ".git" || base == folder || base == "node_modules" {
+		return slices.ContainsFunc(globs, func(glob string) bool { return base == "node_modules" && strings.Contains(glob, base) })
+	}
+	return dir == "." || len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
+		base, _ := doublestar.SplitPattern(glob)
+		return base == "." || strings.HasPrefix(dir+"/", base+"/") || strings.HasPrefix(base+"/", dir+"/")
+	})
+}
+
+func sum(path string, link bool, buffer []byte) string {
+	if link {
+		target, _ := os.Readlink(path)
+		return target
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "unreadable"
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, _ = io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer) // a short read gives another sum, which reads as stale
+	return string(hash.Sum(nil))
+}

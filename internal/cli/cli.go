@@ -1,0 +1,133 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/hook"
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+// version is set by the release build.
+var version string
+
+// Process is all that a run of the program gets from outside.
+type Process struct {
+	host.Host
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	executable string
+	headed     bool // the log's heading has been printed
+}
+
+// exitStatus ends the program without a further message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// errFinding is the status of a command that ran and found something wrong. Any other error gives 2.
+const errFinding = exitStatus(1)
+
+func findingIf(found bool) error {
+	if found {
+		return errFinding
+	}
+	return nil
+}
+
+// Main runs the program and returns its exit status.
+func Main(p *Process, args []string) int {
+	// These run before every tool call, so they do not wait for the command tree to be built.
+	if len(args) > 0 && args[0] == "hook" && (len(args) == 1 || !strings.HasPrefix(args[1], "-")) {
+		return p.answer(hook.Run(p.Host, args[1:], p.Stdin))
+	}
+	if len(args) > 0 && args[0] == "shell" {
+		return p.answer(hook.Shell(p.Host, args[1:]))
+	}
+
+	root := Root(p)
+	root.SetArgs(args)
+	err := root.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	p.complain(err)
+	return 2
+}
+
+func (p *Process) answer(a agent.Answer) int {
+	if a.Stdout != "" {
+		_, _ = io.WriteString(p.Stdout, a.Stdout)
+	}
+	if a.Stderr != "" {
+		_, _ = io.WriteString(p.Stderr, a.Stderr)
+	}
+	return a.Status
+}
+
+// Root returns the command tree.
+func Root(p *Process) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "guardrails",
+		Short: "One command guard for every coding agent",
+		Long: "guardrails puts one command guard into every coding agent on this workstation,\n" +
+			"checks that it stays there, and proves through the real CLIs that it works.\n\n" +
+			"Exit status: 0 all is well, 1 a finding, 2 could not run.",
+		Example:       "  guardrails install\n  guardrails e2e\n  guardrails explain 'git push --force'",
+		Version:       buildVersion(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			if !filepath.IsAbs(p.Home) {
+				return errors.New("HOME is not an absolute path; set it, and try again")
+			}
+			p.executable, err = os.Executable()
+			return err
+		},
+	}
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Setting up:", p.installCommand(), p.verifyCommand(), p.e2eCommand(), p.scheduleCommand(), p.checkCommand(), p.uninstallCommand())
+	group("Daily use:", p.explainCommand(), p.logCommand(), p.allowCommand(), p.pauseCommand(), p.resumeCommand(),
+		p.trustCommand(), p.testCommand())
+	group("For agents:", p.hookCommand(), p.runCommand(), p.attestCommand())
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// interruptible returns a context that Ctrl-C cancels, so that a command can clean up.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/hook"
+	"github.com/guardrails/guardrails/internal/secret"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+type explanation struct {
+	Version int           `json:"version"`
+	Verdict string        `json:"verdict"` // allow, ask or block
+	Facts   []string      `json:"facts"`
+	Rules   []matchedRule `json:"rules"`
+}
+
+type matchedRule struct {
+	Rule     string `json:"rule"`
+	Action   string `json:"action"` // block, ask or excepted
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Fragment string `json:"fragment,omitempty"`
+	Why      string `json:"why,omitempty"`
+	Instead  string `json:"instead,omitempty"`
+}
+
+func (p *Process) explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [COMMAND]",
+		Short: "Show what the guard sees in a command, and its verdict",
+		Long: "Explain prints a command's facts, and each rule that matches one. It runs nothing, and exits 1 if the\n" +
+			"command would be stopped. Without a command it reads a hook event, or shell text, from standard input.",
+		Example: "  guardrails explain 'git push --force'\n  guardrails explain --agent codex --format json < event.json",
+	}
+	agents, format := agentFlag(cmd, "the agent that the event is from"), formatFlag(cmd)
+	cmd.Flags().SetInterspersed(false) // the command's own flags are not ours
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 && strings.ContainsAny(args[0], " \t\n") { // ours may follow a quoted command
+			if err := cmd.Flags().Parse(args[1:]); err != nil {
+				return err
+			}
+			args = append(args[:1:1], cmd.Flags().Args()...)
+		} else if n := len(args); n == 3 && args[1] == "--format" && format.Set(args[2]) == nil {
+			args = args[:1]
+		}
+		event, err := p.eventToExplain(args, *agents)
+		if err != nil {
+			return err
+		}
+		verdict, faults := hook.Explain(p.Host, event)
+		for _, fault := range faults {
+			p.complain(fault)
+		}
+		if off := hook.OffSwitch(p.Host, event.Agent); off != "" {
+			p.complain(errors.New("nothing is blocked for now: " + off))
+		}
+		e := explain(verdict)
+		if format.value == "json" {
+			err = p.printJSON(e)
+		} else {
+			p.printExplanation(e)
+		}
+		return cmp.Or(err, findingIf(e.Verdict != "allow"))
+	}
+	return cmd
+}
+
+func (p *Process) eventToExplain(args []string, agents agentList) (*agent.Event, error) {
+	if len(args) > 0 && !slices.Equal(args, []string{"-"}) {
+		for i, arg := range args {
+			if len(args) > 1 && strings.ContainsAny(arg, " \t\n") {
+				args[i] = wire.Quote(arg)
+			}
+		}
+		return agent.ShellEvent(strings.Join(args, " ")), nil
+	}
+	var input []byte
+	var err error
+	if !p.isTerminal(p.Stdin) {
+		input, err = io.ReadAll(io.LimitReader(p.Stdin, guard.MaxInput+1))
+	}
+	text := strings.TrimLeft(string(input), "\ufeff \t\r\n")
+	switch {
+	case err != nil || text == "":
+		return nil, cmp.Or(err, errors.New("give a command in quotes, or a hook event on standard input"))
+	case len(input) <= guard.MaxInput && strings.HasPrefix(text, "{") && strings.HasPrefix(strings.TrimSpace(text[1:]), `"`):
+		return agent.Decode(agents.String(), text)
+	}
+	return agent.ShellEvent(string(input)), nil
+}
+
+func explain(v hook.Verdict) explanation {
+	e := explanation{Version: 1, Verdict: "allow", Facts: []string{}, Rules: []matchedRule{}}
+	for _, fact := range v.Facts {
+		e.Facts = append(e.Facts, secret.Redact(fact.Line))
+	}
+	for i, o := range slices.Concat(v.Objections, v.Excepted) {
+		action := "block"
+		if i >= len(v.Objections) {
+			action = "excepted"
+		} else if o.Ask {
+			action = "ask"
+		}
+		e.Rules = append(e.Rules, matchedRule{o.Rule, action, o.File, o.Line, secret.Redact(o.Fragment), o.Why, o.Instead})
+	}
+	if len(v.Objections) > 0 {
+		e.Verdict = e.Rules[0].Action
+	}
+	return e
+}
+
+func (p *Process) printExplanation(e explanation) {
+	p.say("facts:")
+	for _, fact := range e.Facts {
+		p.show("  " + printable(fact))
+	}
+	for _, rule := range e.Rules {
+		p.say("rule: %s (%s)", rule.Rule, rule.Action)
+		if rule.File != "" {
+			p.say("  in:      %s:%d", rule.File, rule.Line)
+		}
+		for _, detail := range [][2]string{{"matches:", rule.Fragment}, {"why:", rule.Why}, {"instead:", rule.Instead}} {
+			if detail[1] != "" {
+				p.say("  %-8s %s", detail[0], detail[1])
+			}
+		}
+	}
+	p.say("verdict: %s", e.Verdict)
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/hook"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/state"
+	"github.com/guardrails/guardrails/patterns"
+	"github.com/guardrails/guardrails/provision"
+	"github.com/guardrails/guardrails/verify"
+)
+
+func (p *Process) testCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "test",
+		Short: "Run the rules' own examples, and lint the patterns",
+		Long: "Test judges every block and allow example in your rules, reports patterns that grep -E and Go would\n" +
+			"read differently, and runs " + provision.LocalTests + " if you have one. It runs none of the examples.",
+		Example: "  guardrails test",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			rules := patterns.Load(p.Hooks())
+			failures := slices.Concat(rules.Check(), rules.Lint())
+			passed, failed := guard.RunExamples(rules)
+			failures = append(failures, failed...)
+			for _, test := range []struct {
+				file string
+				run  func() error
+			}{{p.Script(), p.testScript}, {p.Hooks(provision.LocalTests), p.runLocalTests}} {
+				if !host.Exists(test.file) {
+					continue
+				}
+				if err := test.run(); err != nil {
+					failures = append(failures, fmt.Errorf("%s: %w", test.file, err))
+				} else {
+					passed++
+				}
+			}
+			for _, failure := range failures {
+				p.show(printable(failure.Error()))
+			}
+			p.say("passed: %d, failed: %d", passed, len(failures))
+			return findingIf(len(failures) > 0)
+		},
+	}
+}
+
+func (p *Process) testScript() error {
+	if off := hook.OffSwitch(p.Host, &agent.Agent{}); off != "" {
+		return errors.New(off)
+	}
+	return verify.Live(context.Background(), p.Host, agent.All()[0], nil)
+}
+
+func (p *Process) runLocalTests() error {
+	cmd := exec.Command("/bin/sh", "-c", `"$0"`, p.Hooks(provision.LocalTests)) // sh also runs a file without #!
+	cmd.Env, cmd.Stdout, cmd.Stderr = p.With(state.ProbeVariable+"="+os.DevNull).Env, p.Stdout, p.Stderr
+	return cmd.Run()
+}

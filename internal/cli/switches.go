@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/state"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+func (p *Process) pauseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "pause DURATION",
+		Short:   "Let everything through for a while",
+		Example: "  guardrails pause 10m",
+		RunE: func(_ *cobra.Command, args []string) error {
+			var length period
+			if len(args) != 1 {
+				return errors.New("say for how long, as in: guardrails pause 10m")
+			}
+			if err := length.Set(args[0]); err != nil {
+				return err
+			}
+			until := time.Now().Add(time.Duration(length))
+			if err := state.Pause(p.Host, until); err != nil {
+				return err
+			}
+			p.say("The guard is paused until %s. To end that sooner: guardrails resume", when(until))
+			p.warnOfBackstops(func(patterns.Rule) bool { return true })
+			return nil
+		},
+	}
+}
+
+func (p *Process) resumeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "resume",
+		Short:   "End a pause",
+		Example: "  guardrails resume",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := state.Resume(p.Host); err != nil {
+				return err
+			}
+			if file := state.KillSwitch(p.Host); file != "" {
+				p.say("No pause runs, but the guard stays off until you delete %s", file)
+				return errFinding
+			}
+			p.say("The guard is on.")
+			return nil
+		},
+	}
+}
+
+func (p *Process) trustCommand() *cobra.Command {
+	var revoke bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Let this project's settings put words before the agent",
+		Long: "A project's instructions, read_first and [stop] wait for your trust. It lasts until the settings\n" +
+			"or the instructions change.",
+		Example: "  guardrails trust\n  guardrails trust --revoke",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if revoke {
+				return settings.Untrust(p.Host)
+			}
+			file, err := settings.Trust(p.Host)
+			if err == nil {
+				p.say("trusted: %s", file)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
+	return cmd
+}

@@ -1,0 +1,144 @@
+package hook
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/attest"
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/shell"
+	"github.com/guardrails/guardrails/internal/state"
+	"github.com/guardrails/guardrails/internal/wire"
+)
+
+// gates holds a call back until the conversation has had its instructions and
+// read what it must. It names the gate and gives the words for the agent.
+func (c *call) gates(facts []shell.Fact) (gate, reason string) {
+	if c.isProbe() || c.entry == standInEntry || (c.settings.ReadFirst == "" && c.settings.Instructions == "") {
+		return "", ""
+	}
+	known := state.Recall(c.Host, c.event.Agent.ID, c.event.Session)
+	changes := !slices.Contains([]agent.Kind{agent.Irrelevant, agent.Reads, agent.Searches}, c.event.Kind)
+
+	// Where start output is ignored, a refusal is the one thing that reaches the model.
+	if text := c.instructions(); text != "" && c.event.Agent.Dialect.Brief == nil && changes && known.Briefed != state.Digest(text) {
+		if c.remember(func(known *state.Conversation) { known.Briefed = state.Digest(text) }) {
+			return "instructions", "guardrails held this call once, to give you standing instructions. Follow them, and repeat the call: " +
+				strings.Join(strings.Fields(text), " ") // some agents show one line only
+		}
+	}
+
+	if c.settings.ReadFirst == "" {
+		return "", ""
+	}
+	file := host.Resolve(c.settings.ReadFirst)
+	switch {
+	case slices.Contains(known.Read, file):
+	case c.reads(file, facts):
+		c.remember(func(known *state.Conversation) { known.Read = append(known.Read, file) })
+	case changes:
+		return "read_first", fmt.Sprintf("%s (read_first). Nothing in the call ran. Read %s first, with your read tool or with cat alone; then repeat the call.",
+			guard.Signature, c.settings.ReadFirst)
+	}
+	return "", ""
+}
+
+// reads reports whether the call shows the model a file, and does nothing else.
+func (c *call) reads(file string, facts []shell.Fact) bool {
+	if c.event.Kind != agent.Reads && c.event.Kind != agent.Shell {
+		return false
+	}
+	found := false
+	for _, fact := range facts {
+		plain := len(fact.Args) == 0 || slices.Contains(plainReaders, filepath.Base(fact.Args[0]))
+		if !plain || fact.Effect > shell.Read || strings.Contains(fact.Source, "/dev/null") {
+			return false
+		}
+		found = found || (fact.Effect == shell.Read && host.Resolve(fact.Path) == file)
+	}
+	return found
+}
+
+var plainReaders = []string{"cat", "head", "tail", "sed", "nl", "less", "more", "bat", "cd", "pwd"}
+
+func (c *call) instructions() string {
+	if c.settings.Instructions == "" {
+		return ""
+	}
+	text, err := os.ReadFile(c.settings.Instructions)
+	c.warn(err)
+	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+}
+
+func (c *call) remember(change func(*state.Conversation)) bool {
+	err := state.Remember(c.Host, c.event.Agent.ID, c.event.Session, change)
+	c.warn(err)
+	return err == nil
+}
+
+// start gives the instructions at a start, or has the next tool call give them again.
+func (c *call) start() agent.Answer {
+	c.audit("")
+	text, brief := c.instructions(), c.event.Agent.Dialect.Brief
+	switch {
+	case text == "" || c.isProbe():
+	case brief == nil:
+		c.remember(func(known *state.Conversation) { known.Briefed = "" })
+	case c.event.Moment == agent.Start:
+		return brief(text)
+	}
+	return c.pass()
+}
+
+// stop sends the agent back while the check has no fresh pass, a bounded number of times.
+func (c *call) stop() (agent.Answer, error) {
+	gate, sendBack := c.settings.Stop, c.event.Agent.Dialect.SendBack
+	if gate.Check == "" || sendBack == nil || c.isProbe() {
+		c.audit("")
+		return c.pass(), nil
+	}
+	lack, err := attest.Lack(c.Host, gate)
+	if err != nil {
+		return agent.Answer{}, err
+	}
+	again := false
+	counted := c.remember(func(known *state.Conversation) {
+		if lack == "" || (known.Released && !c.event.Continued) {
+			known.SentBack, known.Released = 0, false
+		}
+		if again = lack != "" && known.SentBack < gate.Retries; again {
+			known.SentBack++
+		}
+		known.Released = lack != "" && !again
+	})
+	if !counted { // with nowhere to count, the agent's own flag allows one retry
+		again = lack != "" && gate.Retries > 0 && !c.event.Continued
+	}
+	switch {
+	case again:
+		c.log(state.SentBack, "stop", lack)
+		return sendBack(fmt.Sprintf("guardrails: you may not finish yet, because %s. Mend what is wrong, and run: %s",
+			lack, attestCommand(c.Binary(), gate.Check))), nil
+	case lack != "":
+		c.log(state.Allowed, "stop", "out of retries, although "+lack)
+	default:
+		c.audit(state.Allowed)
+	}
+	return c.pass(), nil
+}
+
+func attestCommand(binary, check string) string {
+	const special = "\n\t\\\"'`$&|;<>()[]{}*?!#~"
+	if strings.ContainsAny(binary, special+" ") {
+		binary = wire.Quote(binary)
+	}
+	if strings.ContainsAny(check, special) {
+		check = wire.Quote(check)
+	}
+	return binary + " attest -- " + check
+}

@@ -1,0 +1,199 @@
+// Package hook takes an agent's event and gives its answer.
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/secret"
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/state"
+)
+
+// call is one run of the hook.
+type call struct {
+	host.Host // Dir is where the tool would run
+	event     *agent.Event
+	entry     string
+	started   time.Time
+	settings  settings.Settings
+	warnings  []string
+}
+
+// Run answers the event on stdin. The first argument, if any, is an agent's id.
+func Run(h host.Host, args []string, stdin io.Reader) agent.Answer {
+	c := &call{Host: h, event: agent.ShellEvent(""), entry: strings.Join(args, " "), started: time.Now()}
+	return c.guarded(func() (agent.Answer, error) {
+		payload, readErr := io.ReadAll(io.LimitReader(stdin, guard.MaxInput+1))
+		id, _, _ := strings.Cut(c.entry, " ")
+		var err error
+		c.event, err = agent.Decode(id, string(payload))
+		if len(payload) > guard.MaxInput {
+			_, _ = io.CopyN(io.Discard, stdin, 16*guard.MaxInput) // an agent may take a broken pipe for a failed hook
+			c.event.CutShort, c.event.Call, c.event.Input, err = "it is larger than the limit of 16 MiB", guard.Call{}, gjson.Result{}, nil
+		}
+		return c.answer(cmp.Or(readErr, err))
+	})
+}
+
+// Shell answers for the shell stand-in, which was started with args.
+func Shell(h host.Host, args []string) agent.Answer {
+	command, found := commandOf(args)
+	if !found {
+		return agent.Answer{}
+	}
+	c := &call{Host: h, event: agent.ShellEvent(command), entry: standInEntry, started: time.Now()}
+	return c.guarded(func() (agent.Answer, error) { return c.answer(nil) })
+}
+
+const standInEntry = "shell"
+
+// commandOf finds the text of a shell's -c among its other options.
+func commandOf(args []string) (string, bool) {
+	hasC := false
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--" || arg == "-":
+			return strings.Join(args[i+1:min(i+2, len(args))], ""), hasC
+		case arg == "--rcfile" || arg == "--init-file":
+			i++
+		case strings.HasPrefix(arg, "--"):
+		case strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+"):
+			hasC = hasC || strings.Contains(arg, "c")
+			i += strings.Count(strings.ToLower(arg), "o") // each takes the name of an option
+		default:
+			return arg, hasC
+		}
+	}
+	return "", false
+}
+
+// guarded turns an error or a panic into the answer that the settings ask for.
+// Left alone, a panic would exit 2, which agents read as a block.
+func (c *call) guarded(decide func() (agent.Answer, error)) (answer agent.Answer) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer = c.failed(fmt.Errorf("the guard panicked: %v", cause))
+		}
+		for _, warning := range c.warnings {
+			answer.Stderr += "guardrails: " + warning + "\n"
+		}
+	}()
+	answer, err := decide()
+	if err != nil {
+		return c.failed(err)
+	}
+	return answer
+}
+
+func (c *call) answer(unreadable error) (agent.Answer, error) {
+	if OffSwitch(c.Host, c.event.Agent) != "" {
+		return c.pass(), nil
+	}
+	c.Host, c.settings = locate(c.Host, c.event)
+	if unreadable != nil {
+		return agent.Answer{}, unreadable
+	}
+	c.note(c.settings.Faults)
+	switch c.event.Moment {
+	case agent.BeforeTool:
+		return c.beforeTool(), nil
+	case agent.Start, agent.Compact:
+		return c.start(), nil
+	case agent.Stop:
+		return c.stop()
+	case agent.AfterTool:
+		c.audit(state.Done)
+	case agent.ToolFailed:
+		c.audit(state.Failed)
+	case agent.Failure, agent.End:
+		c.audit("")
+	case agent.Unknown:
+	}
+	return c.pass(), nil
+}
+
+// OffSwitch describes the kill switch or the pause that lets an agent's calls through, or returns "".
+func OffSwitch(h host.Host, a *agent.Agent) string {
+	file := state.KillSwitch(h)
+	if a.KillSwitches != nil && file == "" {
+		files := a.KillSwitches(h)
+		if i := slices.IndexFunc(files, host.Exists); i >= 0 {
+			file = files[i]
+		}
+	}
+	if file != "" {
+		return "the kill switch " + file + " exists"
+	}
+	if until, paused := state.Paused(h); paused {
+		return "the guard is paused until " + until.Local().Format(time.DateTime)
+	}
+	return ""
+}
+
+// locate finds the folder of a call, and the settings for it. A call that runs
+// outside the agent's project is still under that project's settings.
+func locate(h host.Host, e *agent.Event) (host.Host, settings.Settings) {
+	started := h
+	if e.Workspace != "" {
+		started.Dir = h.Abs(e.Workspace)
+	}
+	if e.Dir != "" {
+		h.Dir = h.Abs(e.Dir)
+	} else if dir := h.Getenv(e.Agent.Dialect.DirVariable); dir != "" {
+		h.Dir = h.Abs(dir)
+	}
+	found := settings.Load(h)
+	if found.ProjectFile == "" && started.Dir != h.Dir {
+		if outer := settings.Load(started); outer.ProjectFile != "" || e.Workspace != "" {
+			found = outer
+		}
+	}
+	h.Dir = h.Abs(e.ToolDir)
+	return h, found
+}
+
+func (c *call) pass() agent.Answer {
+	if pass := c.event.Agent.Dialect.Pass; pass != "" && c.event.Moment == agent.BeforeTool {
+		return agent.Answer{Stdout: pass + "\n"}
+	}
+	return agent.Answer{}
+}
+
+func (c *call) failed(cause error) agent.Answer {
+	reason := secret.Redact(cause.Error())
+	if !c.isProbe() {
+		c.warn(state.RecordFault(c.Host, cmp.Or(c.event.Agent.ID, "hook")+": "+reason))
+	}
+	c.logFault(reason)
+	if c.settings.BlockOnError && c.event.Moment == agent.BeforeTool {
+		return c.event.Agent.Dialect.Deny(c.event, guard.Objection{Rule: "on_error", Why: "The call could not be checked: " + reason}.Message())
+	}
+	c.warnings = append(c.warnings, reason+"; this call was not checked")
+	return c.pass()
+}
+
+// note records faults in the rules or the settings, in spite of which the rest of them apply.
+func (c *call) note(faults []error) {
+	for _, fault := range faults {
+		c.warn(fault)
+		c.logFault(secret.Redact(fault.Error()))
+	}
+}
+
+func (c *call) warn(err error) {
+	if err != nil {
+		c.warnings = append(c.warnings, secret.Redact(err.Error()))
+	}
+}
+
+func (c *call) isProbe() bool { return c.Getenv(state.ProbeVariable) != "" }

@@ -1,0 +1,104 @@
+package hook
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/secret"
+	"github.com/guardrails/guardrails/internal/settings"
+	"github.com/guardrails/guardrails/internal/shell"
+	"github.com/guardrails/guardrails/internal/state"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+// Unreadable stands in the place of a rule for a call that cannot be analysed.
+const Unreadable = "unreadable"
+
+// Verdict is the guard's view of one call.
+type Verdict struct {
+	Facts      []shell.Fact
+	Objections []guard.Objection // those that block come first
+	Excepted   []guard.Objection // those that a standing exception sets aside
+}
+
+// Judge holds a call in h.Dir against the rules, the settings and the standing exceptions.
+func Judge(h host.Host, rules *patterns.Set, s settings.Settings, tool guard.Call) Verdict {
+	facts, err := guard.Facts(tool, shell.Context{
+		Dir: h.Dir, Home: h.Home, LookupEnv: h.LookupEnv,
+		GuardPaths: func() []string { return agent.GuardPaths(h) },
+	})
+	if err != nil {
+		return Verdict{Objections: []guard.Objection{unreadable(err.Error())}}
+	}
+	v := Verdict{Facts: facts, Objections: guard.FileObjections(s, facts, len(tool.Scripts) > 0)}
+	byRules := guard.Objections(rules, tool, facts)
+	if len(byRules) == 0 {
+		return v
+	}
+	exceptions, _ := state.Exceptions(h) // unreadable ones except nothing, and verify reports them
+	for _, o := range byRules {
+		if slices.ContainsFunc(exceptions, func(e state.Exception) bool { return e.Covers(o.Rule, h.Dir) }) {
+			v.Excepted = append(v.Excepted, o)
+		} else {
+			v.Objections = append(v.Objections, o)
+		}
+	}
+	return v
+}
+
+// Explain judges an event as the hook would, and records nothing.
+func Explain(h host.Host, e *agent.Event) (Verdict, []error) {
+	h, found := locate(h, e)
+	rules := patterns.Load(h.Hooks())
+	return judgeEvent(h, rules, found, e), slices.Concat(rules.Check(), found.Faults)
+}
+
+func judgeEvent(h host.Host, rules *patterns.Set, s settings.Settings, e *agent.Event) Verdict {
+	if e.CutShort != "" {
+		return Verdict{Objections: []guard.Objection{unreadable(e.CutShort)}}
+	}
+	return Judge(h, rules, s, e.Call)
+}
+
+func unreadable(cause string) guard.Objection {
+	return guard.Objection{Rule: Unreadable, Why: "The call cannot be checked: " + cause, Instead: "send it in smaller, well-formed parts"}
+}
+
+func (c *call) beforeTool() agent.Answer {
+	dialect := &c.event.Agent.Dialect
+	var v Verdict
+	if c.event.Kind != agent.Irrelevant || c.event.CutShort != "" {
+		rules := patterns.Load(c.Hooks())
+		v = judgeEvent(c.Host, rules, c.settings, c.event)
+		c.note(rules.Faults)
+	}
+	if len(v.Objections) > 0 && !c.isProbe() && c.event.CutShort == "" && state.UseOnce(c.Host, c.firing()) {
+		v.Objections, v.Excepted = nil, v.Objections
+	}
+	// The gates go before an ask, which the user might approve.
+	if len(v.Objections) == 0 || v.Objections[0].Ask {
+		if gate, reason := c.gates(v.Facts); reason != "" {
+			c.log(state.Held, gate, "")
+			return dialect.Deny(c.event, reason)
+		}
+	}
+	if len(v.Objections) == 0 {
+		if len(v.Excepted) > 0 {
+			c.log(state.Excepted, v.Excepted[0].Rule, "")
+		} else {
+			c.audit(state.Allowed)
+		}
+		return c.pass()
+	}
+	o := v.Objections[0]
+	o.Fragment, o.Why = secret.Redact(o.Fragment), secret.Redact(o.Why)
+	if o.Ask && dialect.Ask != nil {
+		c.log(state.Asked, o.Rule, o.Why)
+		return dialect.Ask(fmt.Sprintf("guardrails asks before this call (%s). %s", o.Rule, o.Why))
+	}
+	c.log(state.Blocked, o.Rule, o.Why)
+	return dialect.Deny(c.event, o.Message())
+}

@@ -1,0 +1,110 @@
+// Package state keeps what the guard remembers between runs, in a folder that
+// is private to the user. Every format carries a version.
+package state
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+const version = 1
+
+type envelope[T any] struct {
+	Version int `json:"version"`
+	Data    T   `json:"data"`
+}
+
+// Load reads a stored value. A missing file holds the zero value.
+func Load[T any](path string) (T, error) {
+	var stored envelope[T]
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return stored.Data, nil
+	}
+	if err != nil {
+		return stored.Data, err
+	}
+	if err = json.Unmarshal(content, &stored); stored.Version > version {
+		return stored.Data, fmt.Errorf("%s: a newer guardrails wrote this file; use that version", path)
+	}
+	if err != nil {
+		return stored.Data, fmt.Errorf("%s: %w; move the file away to start afresh", path, err)
+	}
+	return stored.Data, nil
+}
+
+// Save stores a value, unless the file holds it already.
+func Save[T any](path string, data T) error {
+	content, err := json.MarshalIndent(envelope[T]{version, data}, "", "  ")
+	if err != nil {
+		return err
+	}
+	content = append(content, '\n')
+	if present, _ := os.ReadFile(path); bytes.Equal(present, content) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return host.WriteFile(path, content, 0o600, nil)
+}
+
+// Update changes a stored value under a lock.
+func Update[T any](path string, change func(data *T)) error {
+	unlock, err := Lock(filepath.Dir(path), hookPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	data, err := Load[T](path)
+	if err != nil {
+		return err
+	}
+	change(&data)
+	return Save(path, data)
+}
+
+// hookPatience keeps a wait for a lock well inside the agents' timeout.
+const hookPatience = 2 * time.Second
+
+// Lock takes the lock of a folder, which it creates if need be.
+func Lock(dir string, patience time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("%s: cannot take the lock: %w", lock.Path(), err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// Digest is a name for some texts that is safe in a path.
+func Digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

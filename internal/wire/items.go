@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/guardrails/guardrails/internal/edit"
+)
+
+// Items are strings in a list that also holds the user's own. Agents strip
+// comments, so only the receipt and Ours can tell whose an item is.
+type Items struct {
+	Config
+	List edit.Path
+	Want []string
+	Ours func(item string) bool // recognises an item of ours without a receipt; may be nil
+}
+
+// Add appends the missing items, and drops ours that are no longer wanted.
+func (i Items) Add(d *Draft) error {
+	e := d.Edit(i.Config)
+	if single, ok := e.Get(i.List...).(string); ok && i.Format == edit.YAML && len(i.Want) > 0 {
+		e.Set(i.List, []any{single})
+	}
+	var added []string
+	for _, item := range i.Want {
+		list, _ := e.Get(i.List...).([]any)
+		missing := !slices.Contains(list, any(item))
+		if missing {
+			e.Because(fmt.Sprintf("lacks %q in %v", item, i.List[len(i.List)-1]))
+			e.Append(i.List, item)
+		}
+		if missing || slices.Contains(e.Added, item) {
+			added = append(added, item)
+		}
+	}
+	list, _ := e.Get(i.List...).([]any)
+	for index, value := range slices.Backward(list) {
+		item, _ := value.(string)
+		ours := slices.Contains(e.Added, item) || (i.Ours != nil && i.Ours(item))
+		if ours && !slices.Contains(i.Want, item) {
+			e.Because(fmt.Sprintf("still has %q in %v", item, i.List[len(i.List)-1]))
+			e.Delete(Join(i.List, index))
+		}
+	}
+	if err := e.Close(); err != nil {
+		return err
+	}
+	e.Added = added
+	return nil
+}
+
+// Remove drops our items.
+func (i Items) Remove(d *Draft) error {
+	i.Want = nil
+	return i.Add(d)
+}
+
+// Version is a key that an agent needs beside our hooks. It follows them in a wiring.
+type Version struct {
+	Config
+	Key     string
+	Number  int
+	NewOnly bool // in an existing file the key would make the agent skip its own migrations
+}
+
+// Add sets the key where there is none.
+func (v Version) Add(d *Draft) error {
+	e := d.Edit(v.Config)
+	if e.Get(v.Key) == nil && (!v.NewOnly || e.Before == nil) {
+		e.Because(fmt.Sprintf("lacks %q", v.Key))
+		e.Set(edit.Path{v.Key}, v.Number)
+	}
+	return e.Close()
+}
+
+// Remove deletes the key if it is ours and nothing is left that needs it.
+func (v Version) Remove(d *Draft) error {
+	e := d.Edit(v.Config)
+	original, _ := edit.Decode(v.Format, e.original) // if unreadable, it has no key to keep
+	if doc, _ := e.Get().(map[string]any); e.Pending() && len(doc) == 1 && doc[v.Key] != nil && original[v.Key] == nil {
+		e.Delete(edit.Path{v.Key})
+	}
+	return e.Close()
+}

@@ -1,0 +1,113 @@
+//go:build mage
+
+// One command guard for every coding agent. Start with: go tool mage install
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/magefile/mage/mg"
+)
+
+const binary = "bin/guardrails"
+
+// Build compiles bin/guardrails. It is static, because that starts faster.
+func Build() error {
+	return run([]string{"CGO_ENABLED=0"}, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/guardrails")
+}
+
+// Install puts the guard into every agent on this workstation.
+func Install(
+	agent *string, // only these agents, with commas between them
+	pack *string, // opt-in rules to add
+	project *string, // only the project in this folder
+	dryRun *bool, // show a diff, and write nothing
+	noTrust *bool, // leave hook trust to the agent's own /hooks
+) error {
+	return guardrails("install", flag("agent", agent), flag("pack", pack), flag("project", project),
+		flag("dry-run", dryRun), flag("no-trust", noTrust))
+}
+
+// Verify checks that every agent would consult the guard.
+func Verify(
+	agent *string, // only these agents, with commas between them
+	format *string, // text, json or prometheus
+	output *string, // write the report to this file
+	fix *bool, // repair what is the guard's own
+) error {
+	return guardrails("verify", flag("agent", agent), flag("format", format), flag("output", output), flag("fix", fix))
+}
+
+// E2e proves the guard through the real agent CLIs.
+func E2e(
+	agent *string, // only these agents, with commas between them
+	format *string, // text or json
+	live *bool, // use your own login and model
+) error {
+	return guardrails("e2e", flag("agent", agent), flag("format", format), flag("live", live))
+}
+
+// Schedule sets up a periodic check for drift.
+func Schedule(
+	every *string, // the time between checks; a day by default
+	output *string, // let the check write Prometheus metrics to this file
+	fix *bool, // let the check repair
+	remove *bool, // remove the schedule
+) error {
+	return guardrails("schedule", flag("every", every), flag("output", output), flag("fix", fix), flag("remove", remove))
+}
+
+// Uninstall removes what install added.
+func Uninstall(
+	agent *string, // only these agents, with commas between them
+	project *string, // only the project in this folder
+	dryRun *bool, // show a diff, and write nothing
+) error {
+	return guardrails("uninstall", flag("agent", agent), flag("project", project), flag("dry-run", dryRun))
+}
+
+// Test runs the tests that need no agent CLI.
+func Test(
+	race *bool, // with the race detector
+) error {
+	return run(nil, "go", "test", fmt.Sprintf("-race=%t", race != nil && *race), "./...")
+}
+
+// Agents fetches the pinned agent CLIs, and runs the real-agent suite with a loopback-only network.
+func Agents(
+	only *string, // only the tests that match this
+) error {
+	return run(nil, "scripts/real-agents", flag("test.run", only))
+}
+
+// Lint runs the linters and the type checkers.
+func Lint() error { return run(nil, "scripts/lint") }
+
+func guardrails(args ...string) error {
+	mg.Deps(Build)
+	return run(nil, filepath.FromSlash(binary), args...)
+}
+
+// flag passes an optional parameter on. It gives "" for one that is not set.
+func flag[T any](name string, value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprintf("--%s=%v", name, *value)
+}
+
+// run passes on the streams and the exit status. Mage's own sh would expand $NAME in the arguments.
+func run(env []string, program string, args ...string) error {
+	cmd := exec.Command(program, slices.DeleteFunc(args, func(arg string) bool { return arg == "" })...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), os.Stdin, os.Stdout, os.Stderr
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return mg.Fatalf(max(exit.ExitCode(), 1), "%s: %v", filepath.Base(program), err)
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package provision
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardrails/guardrails/assets"
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+// LocalTests is where a hand-made test-guard.sh goes on running.
+const LocalTests = "test-guard.local.sh"
+
+// Core plans the guard's own files: the program, the scripts and the rules,
+// with more packs. Later plans see the rules as they will then be.
+func (w *Workstation) Core(packs []string) *Step {
+	step := plan(w.setup(w.Host, nil, ""), w.newDraft(), w.coreWires(), wire.Wire.Add)
+	step.fail(w.adoptTests(step.Draft))
+	step.fail(w.planRules(step.Draft, w.Hooks(patterns.FileName), patterns.Defaults()))
+	for _, name := range patterns.Packs() {
+		path := w.Hooks("patterns.d", name+".txt")
+		// A pack that the user deleted stays deleted, and a file of theirs with a pack's name stays theirs.
+		if _, ours := w.receipt.Rules[path]; slices.Contains(packs, name) || (ours && host.Exists(path)) {
+			text, _ := patterns.Pack(name)
+			step.fail(w.planRules(step.Draft, path, text))
+		}
+	}
+	return step
+}
+
+func (w *Workstation) coreWires() []wire.Wire {
+	script := func(path string, oldnew ...string) wire.Wire {
+		return wire.File{Path: path, Executable: true, Content: assets.Render("scripts/"+filepath.Base(path), oldnew...)}
+	}
+	return []wire.Wire{
+		program{w.Executable, w.Binary()},
+		script(w.Script(), "# @ANSWERS@\n", answersWithoutBinary()),
+		script(w.StandIn(), "'@SHELL@'", wire.Quote(cmp.Or(w.receipt.Shell, "/bin/sh"))),
+		script(w.Hooks("test-guard.sh")),
+	}
+}
+
+// answersWithoutBinary are the script's cases for agents that take silence for a failure.
+func answersWithoutBinary() string {
+	var cases strings.Builder
+	for _, a := range agent.All() {
+		if d := a.Dialect; d.Pass != "" {
+			fmt.Fprintf(&cases, "%s\\ * | *'\"%s\"'*) echo %s ;;\n", a.ID, d.Marker, wire.Quote(d.Pass))
+		}
+	}
+	return cases.String()
+}
+
+// program is the wire that copies the binary.
+type program struct{ from, to string }
+
+func (p program) Add(d *wire.Draft) error {
+	content, err := os.ReadFile(p.from)
+	if err != nil {
+		return err
+	}
+	return wire.File{Path: p.to, Content: content, Executable: true}.Add(d)
+}
+
+// Remove leaves the decision to the receipt: a copy that the user put there is theirs.
+func (p program) Remove(d *wire.Draft) error {
+	_, err := d.Open(p.to)
+	return err
+}
+
+// handMade reports whether one of our files is, as yet, the user's own.
+func (w *Workstation) handMade(c *wire.Change) bool {
+	_, known := w.receipt.Files[c.Path]
+	return !known && len(c.Before) > 0 && !bytes.Contains(c.Before, []byte(wire.Mark))
+}
+
+// adoptTests keeps a hand-made test script, whose cases cannot be read out of it.
+func (w *Workstation) adoptTests(d *wire.Draft) error {
+	if script, err := d.Open(w.Script()); err == nil && w.handMade(script) {
+		w.receipt.HandMade = true
+	}
+	theirs, err := d.Open(w.Hooks("test-guard.sh"))
+	if err != nil || !w.handMade(theirs) {
+		return err
+	}
+	local, err := d.Open(w.Hooks(LocalTests))
+	if err != nil {
+		return err
+	}
+	if local.Before != nil && !bytes.Equal(local.Before, theirs.Before) {
+		theirs.After = theirs.Before
+		return fmt.Errorf("%s: is your own, and %s is taken; merge the two there", theirs.Path, LocalTests)
+	}
+	local.After, local.Executable = theirs.Before, true
+	d.Changes = append([]*wire.Change{local}, d.Changes[:len(d.Changes)-1]...) // saved before the original is replaced
+	return nil
+}
+
+func (w *Workstation) planRules(d *wire.Draft, path, shipped string) error {
+	change, err := d.Open(path)
+	if err != nil {
+		return err
+	}
+	merged, stamps := patterns.Upgrade(string(change.Before), shipped, w.receipt.Rules[path])
+	change.After, change.Reason = []byte(merged), "lacks the rules of this release"
+	w.stamps[path] = stamps
+	if change.Pending() {
+		w.Rules.Rules = slices.DeleteFunc(w.Rules.Rules, func(r patterns.Rule) bool { return r.File == path })
+		w.Rules.Add(path, merged)
+	}
+	return nil
+}
