@@ -3,6 +3,7 @@ package guard
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/guardrails/guardrails/internal/shell"
 	"github.com/guardrails/guardrails/patterns"
@@ -76,8 +77,13 @@ func Objections(rules *patterns.Set, call Call, facts []shell.Fact) []Objection 
 }
 
 func firstMatch(rules *patterns.Set, rule int, call Call, facts []shell.Fact) (shell.Fact, bool) {
+	// Pipelines have a label to keep `^git push .*--force` within one command, which
+	// a pattern that spells out a pipe does not need.
+	pattern := rules.Rules[rule].Pattern
+	spansPipes := strings.Contains(pattern, `\|`) || strings.Contains(pattern, "[|]")
 	for i := range facts {
-		if rules.Match(rule, facts[i].Line) {
+		line := facts[i].Line
+		if rules.Match(rule, line) || spansPipes && rules.Match(rule, strings.TrimPrefix(line, shell.PipelineLabel)) {
 			return facts[i], true
 		}
 	}

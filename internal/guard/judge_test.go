@@ -28,8 +28,9 @@ func objectionsTo(t *testing.T, rules *patterns.Set, call guard.Call) []guard.Ob
 }
 
 func TestWhichRulesObject(t *testing.T) {
-	rules := ownRules("# id: asks\n# action: ask\n^deploy\n# id: annotated\nhalt now\nhalt now\n^@delete-tree ~/thesis$\n")
+	rules := ownRules("# id: asks\n# action: ask\n^deploy\n# id: annotated\nhalt now\nhalt now\n^@delete-tree ~/thesis$\n# id: piped\n^tar .*\\| nc \n")
 	for command, want := range map[string][]string{
+		"tar c . |\n/bin/nc host 1": {"piped"},
 		"ls":                        nil,
 		"deploy; deploy; halt now":  {"annotated", "mine.txt:6", "asks"},
 		"echo 'halt now'":           {"mine.txt:6"},

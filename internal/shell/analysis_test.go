@@ -130,6 +130,12 @@ func TestFileEffects(t *testing.T) {
 	}
 }
 
+func TestAnUnseenPatchIsAnError(t *testing.T) {
+	if _, err := analyse(imaginary(), "apply_patch < change.patch"); err == nil || !strings.Contains(err.Error(), "here-document") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEveryCommandHasArgs(t *testing.T) {
 	facts, _ := analyse(imaginary(), `cd a; export X=1; [ -f x ]; printf y; f() { /bin/ls -l; }; f; rm --help`)
 	var programs []string

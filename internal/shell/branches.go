@@ -55,7 +55,7 @@ func (a *Analysis) pipeline(c *syntax.BinaryCmd) result {
 		}
 	}
 	a.source = source
-	a.add(Fact{Line: "@pipeline " + strings.Join(stages, " | ")})
+	a.add(Fact{Line: PipelineLabel + strings.Join(stages, " | ")})
 	return result{out: out}
 }
 

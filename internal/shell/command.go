@@ -13,7 +13,7 @@ const unknownLine = unknown + "\n"
 
 // call runs a simple command with its assignments.
 func (a *Analysis) call(c *syntax.CallExpr) result {
-	args := a.fields(c.Args)
+	args := a.restoreNeeded(a.fields(c.Args))
 	var shadowed []change
 	for _, assign := range c.Assigns {
 		if len(args) > 0 && assign.Name != nil {
@@ -34,6 +34,23 @@ func (a *Analysis) call(c *syntax.CallExpr) result {
 		a.put(c.name, c.old)
 	}
 	return r
+}
+
+// restoreNeeded puts unknown where an empty variable has vanished from a place
+// that needs a value, as in psql -h $HOST. The command makes sense only if the
+// agent's shell has that variable.
+func (a *Analysis) restoreNeeded(args []string) []string {
+	restored := 0
+	for _, at := range a.vanished {
+		if at == 0 {
+			continue
+		}
+		if filled := slices.Insert(slices.Clone(args), at+restored, unknown); parseCommand(filled).needs() > parseCommand(args).needs() {
+			args = filled
+			restored++
+		}
+	}
+	return args
 }
 
 func (a *Analysis) assign(assign *syntax.Assign, exported bool) {

@@ -260,7 +260,9 @@ func (a *Analysis) checkRepository(name, target string, recursive bool) {
 			pack := gitDir + "/objects/pack/pack-0.pack"
 			lost := a.relate(glob, pack) == same || a.relate(glob, gitDir+"/objects/00/00") == same ||
 				recursive && a.holds(glob, pack) || repo.worktree && a.relate(glob, gitDir) == same
-			if lost {
+			// Emptying the work tree can be undone, but is never meant if an empty variable leads there.
+			folder, isEmptied := emptied(glob)
+			if lost || recursive && isEmptied && folder == repo.root && a.blankHint() != "" {
 				a.effect("@delete-repo", repo.root, File{})
 				return
 			}

@@ -76,9 +76,13 @@ func (a *Analysis) fields(words []*syntax.Word) []string {
 			s.fields = append(s.fields, text)
 			continue
 		}
+		before := len(s.fields)
 		for _, parts := range a.braces(word) {
 			a.parts(&s, parts, bare)
 			s.end()
+		}
+		if len(s.fields) == before && len(a.blanks) > 0 && len(a.vanished) < maxValues {
+			a.vanished = append(a.vanished, before)
 		}
 	}
 	for _, i := range s.quotedAt[:min(len(s.quotedAt), maxProofs)] {

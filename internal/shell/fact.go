@@ -34,6 +34,9 @@ type File struct {
 	Content string // what is written, where that is known
 }
 
+// PipelineLabel opens the line of a fact that is a whole pipeline.
+const PipelineLabel = "@pipeline "
+
 // Fact is one thing that a call would do.
 type Fact struct {
 	Line   string   // the spelling that rules match

@@ -17,6 +17,14 @@ func rm(a *Analysis, c *command) string {
 	return ""
 }
 
+// rmdir cannot lose anything, so a glob does not count as emptying its folder.
+func rmdir(a *Analysis, c *command) string {
+	for _, arg := range c.operands {
+		a.onPath(arg, func(name string) { a.effect("@delete", name, File{Effect: Delete}) })
+	}
+	return ""
+}
+
 func removesTrees(a *Analysis, c *command) string {
 	for _, name := range c.subjects() {
 		a.remove(name, true)

@@ -136,9 +136,12 @@ func (a *Analysis) standIns(start string, expr []string, deep int) []standIn {
 func (a *Analysis) findAction(action []string, files []standIn) string {
 	var paths []string
 	for _, file := range files {
-		if action[0] == "-delete" {
-			// A folder goes only once it is empty, which the files beneath decide.
-			a.remove(file.path, !file.isDir && file.name == anyName && file.depth > 1)
+		switch {
+		case action[0] != "-delete":
+		case file.isDir: // it goes only once it is empty, which the files beneath decide
+			rmdir(a, &command{operands: []string{file.path}})
+		default:
+			a.remove(file.path, file.name == anyName && file.depth > 1)
 		}
 		if !slices.Contains(paths, file.path) {
 			paths = append(paths, file.path)

@@ -21,6 +21,7 @@ func (a *Analysis) guardPaths() []string {
 		return a.guarded.paths
 	}
 	a.guarded = &guardFiles{}
+	a.addGuardPath(path.Join(a.ctx.Home, agentsFolder, settingsFile))
 	if a.ctx.GuardPaths != nil {
 		for _, name := range a.ctx.GuardPaths() {
 			a.addGuardPath(slashed(name))
@@ -53,7 +54,8 @@ func (a *Analysis) checkGuard(name, target string, recursive bool) {
 	if a.machine != nil || !isAbs(name) || path.Base(name) == killSwitch {
 		return
 	}
-	if a.isSettings(name, recursive) || a.reachesGuard(name, recursive) || target != name && a.reachesGuard(target, recursive) {
+	reaches := func(glob string) bool { return a.isSettings(glob, recursive) || a.reachesGuard(glob, recursive) }
+	if reaches(name) || target != name && reaches(target) {
 		a.effect("@change-guard", name, File{})
 	}
 }

@@ -63,8 +63,8 @@ func parseCommand(args []string) *command {
 		c.args = append([]string{c.key}, args[1:]...)
 	}
 	c.typed = c.args
-	c.program, _ = lookupProgram(family(c.key))
 	c.key = family(c.key)
+	c.program, _ = lookupProgram(c.key)
 	for rest := args[1:]; len(rest) > 0; {
 		arg, style := rest[0], c.program.style
 		switch {
@@ -226,6 +226,22 @@ func (c *command) from(i int) []string { return c.operands[min(i, len(c.operands
 // subjects are the operands that matter to the program's model.
 func (c *command) subjects() []string { return c.from(c.program.skip) }
 
+// needs counts the places that an unknown value fills and that cannot stay
+// empty: the values of options, and operands such as the host of ssh.
+func (c *command) needs() (count int) {
+	for _, o := range c.options {
+		if o.value == unknown {
+			count++
+		}
+	}
+	for _, operand := range c.operands[:min(c.program.skip, len(c.operands))] {
+		if operand == unknown {
+			count++
+		}
+	}
+	return count
+}
+
 // inquiry returns the label of a command that only explains or rehearses.
 func (c *command) inquiry() string {
 	switch {
@@ -234,7 +250,7 @@ func (c *command) inquiry() string {
 	case c.program.style&subcommands != 0 && among(c.operand(0), "help version"),
 		c.args[0] == "aws" && c.args[len(c.args)-1] == "help":
 		return "@help"
-	case c.has("--dry-run") && c.value("--dry-run") != "none":
+	case c.has("--dry-run") && (c.value("--dry-run") == "" || among(c.value("--dry-run"), "true client server")):
 		return "@dry-run"
 	}
 	return ""

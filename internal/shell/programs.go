@@ -25,6 +25,8 @@ func family(name string) string {
 		return name[1:] // Homebrew's GNU tools
 	}
 	switch {
+	case strings.HasPrefix(name, "mkfs.ext"):
+		return "mke2fs"
 	case strings.HasPrefix(name, "mkfs."), strings.HasPrefix(name, "newfs"):
 		return "mkfs"
 	case strings.HasPrefix(name, "python") && strings.Trim(name[len("python"):], "0123456789.") == "":
@@ -236,7 +238,9 @@ func fileRow(key string) program {
 		transfer = "-t|--target-directory= -T|--no-target-directory -S|--suffix= "
 	)
 	switch key {
-	case "rm", "unlink", "rmdir", "srm":
+	case "rmdir":
+		return program{rmdir, "", textual, 0}
+	case "rm", "unlink", "srm":
 		return program{rm, "-r|-R|--recursive", gnu, 0}
 	case "rimraf":
 		return program{removesTrees, help, textual | launched, 0}
@@ -295,7 +299,9 @@ func fileRow(key string) program {
 		return program{unifiedDiff, "-p= -i|--input= -d|--directory|--chdir= -o=", 0, 0}
 	case "git apply":
 		return program{unifiedDiff, "-p= --check|--stat|--numstat|--cached|--dry-run", 0, 0}
-	case "mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "blkdiscard", "pvcreate", "pvremove", "cfdisk", "cgdisk", "nwipe",
+	case "mke2fs":
+		return program{formats, "-t= -L= -V|--version -n|--dry-run", textual, 0}
+	case "mkfs", "mkswap", "mkdosfs", "mkntfs", "blkdiscard", "pvcreate", "pvremove", "cfdisk", "cgdisk", "nwipe",
 		"nvme format", "nvme sanitize", "nvme write-zeroes", "zpool create", "zpool labelclear", "cryptsetup luksFormat",
 		"cryptsetup erase", "cryptsetup luksErase", "cryptsetup reencrypt", "lvremove", "growpart":
 		return program{formats, help + "-t|--type= -L= -V|--version", textual, 0}

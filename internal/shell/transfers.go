@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strconv"
@@ -158,7 +159,9 @@ func applyPatch(a *Analysis, c *command) string {
 	if len(c.operands) > 0 {
 		text = c.operands[0]
 	}
-	if text != "" && !strings.HasPrefix(text, unknown) {
+	if strings.HasPrefix(text, unknown) {
+		a.fail(errors.New("the patch cannot be read: its text is not part of the call; give it in a here-document"))
+	} else if text != "" {
 		a.applyPatch(text)
 	}
 	return unknownLine

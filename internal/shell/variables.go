@@ -49,6 +49,7 @@ type scope struct {
 type expansion struct {
 	world, worlds int      // which of a variable's values to use, and how many there are
 	blanks        []string // variables that were unset or empty
+	vanished      []int    // where empty variables left no argument behind
 	quotedGlobs   []string // arguments whose wildcards are quoted
 }
 
