@@ -154,7 +154,7 @@ func TestDroidEntriesRefuseNoOrdinaryWork(t *testing.T) {
 			facts, _ := guard.Facts(script(c.Command), guard.ExampleContext())
 			for _, f := range facts {
 				refused := func(entry string) bool { return droidRefuses(entry, f.Args) }
-				if c.Want != "block" && f.Args != nil && slices.ContainsFunc(entries, refused) {
+				if f.Args != nil && slices.ContainsFunc(entries, refused) && len(objectionsTo(t, rules, script(c.Command))) == 0 {
 					t.Errorf("Droid would refuse %q", c.Command)
 				}
 			}
