@@ -43,7 +43,7 @@ var amp = Agent{
 		},
 	},
 
-	Evidence: Loads, Tested: "0.0.1790712063",
+	Evidence: Loads, Tested: "0.0.1790142911",
 	Escapes: "an earlier plugin that modifies the call; subagents and typed commands are untested",
 }
 
