@@ -78,6 +78,13 @@ func Test(
 	return run(nil, "go", "test", fmt.Sprintf("-race=%t", race != nil && *race), "./...")
 }
 
+// System runs the slow tests: real cron, Ansible and Prometheus, and the release packages.
+func System(
+	only *string, // only the tests that match this
+) error {
+	return run(nil, "go", "test", "-tags=system", "-count=1", "-timeout=30m", "-v", flag("run", only), "./fleet", "./release")
+}
+
 // Agents fetches the pinned agent CLIs, and runs the real-agent suite with a loopback-only network.
 func Agents(
 	only *string, // only the tests that match this
@@ -87,6 +94,9 @@ func Agents(
 
 // Lint runs the linters and the type checkers.
 func Lint() error { return run(nil, "scripts/lint") }
+
+// Release builds the archives, the .debs and their checksums in dist/.
+func Release() error { return run(nil, "scripts/release") }
 
 func guardrails(args ...string) error {
 	mg.Deps(Build)
