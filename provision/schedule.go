@@ -7,15 +7,21 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/guardrails/guardrails/internal/agent"
 	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/state"
 	"github.com/guardrails/guardrails/internal/wire"
 )
+
+const day = 24 * time.Hour
 
 // Schedule is a periodic check.
 type Schedule struct {
@@ -25,7 +31,8 @@ type Schedule struct {
 	Scheduler string // "systemd", "launchd" or "cron"; "" picks one
 }
 
-// scheduler is one of the systems that can start the check.
+// scheduler is one of the systems that can start the check. The paths of its
+// files depend on the home alone, so that any shell finds them again.
 type scheduler struct {
 	name  string
 	files func(h host.Host, s Schedule) map[string][]byte
@@ -37,35 +44,80 @@ func schedulers() []scheduler {
 	return []scheduler{
 		{"systemd", systemdUnits, startTimer, stopTimer},
 		{"launchd", launchdAgent, startAgent, stopAgent},
-		{"cron", cronScript, startCron, func(h host.Host) error { _, err := setCronLine(h, ""); return err }},
+		{"cron", cronScript, startCron, stopCron},
 	}
 }
 
 // SetSchedule sets up the check, in the place of any earlier one. It names the
 // scheduler, and reports whether anything changed.
 func SetSchedule(h host.Host, s Schedule) (name string, changed bool, err error) {
-	if !host.Exists(h.Binary()) {
-		return "", false, fmt.Errorf("%s is missing; run guardrails install first", h.Binary())
+	if s.Scheduler == "" {
+		s.Scheduler = pickScheduler(h)
 	}
-	name = cmp.Or(s.Scheduler, pickScheduler(h))
-	i := slices.IndexFunc(schedulers(), func(one scheduler) bool { return one.name == name })
+	i := slices.IndexFunc(schedulers(), func(one scheduler) bool { return one.name == s.Scheduler })
 	if i < 0 {
-		return "", false, fmt.Errorf("unknown scheduler %q; the schedulers are systemd, launchd and cron", name)
+		return "", false, fmt.Errorf("unknown scheduler %q; the schedulers are systemd, launchd and cron", s.Scheduler)
 	}
-	for path, content := range schedulers()[i].files(h, s) {
+	if err := s.validate(h); err != nil {
+		return "", false, err
+	}
+	unlock, err := state.Lock(filepath.Dir(receiptPath(h)), time.Minute)
+	if err != nil {
+		return "", false, err
+	}
+	defer unlock()
+	if changed, err = schedulers()[i].set(h, s); err != nil {
+		return "", false, err
+	}
+	removed, err := removeSchedules(h, s.Scheduler)
+	return s.Scheduler, changed || removed, err
+}
+
+// validate refuses now what would otherwise fail later, with nobody watching.
+func (s Schedule) validate(h host.Host) error {
+	if !host.Exists(h.Binary()) {
+		return fmt.Errorf("%s is missing; run guardrails install first", h.Binary())
+	}
+	for _, text := range append(environment(h), s.Output) {
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("%q: a schedule can hold only printable text; change it, and try again", text)
+		}
+	}
+	if s.Output == "" {
+		return nil
+	}
+	if info, err := os.Stat(s.Output); err == nil && info.IsDir() {
+		return fmt.Errorf("%s: is a folder; name a file in it, such as guardrails.prom", s.Output)
+	}
+	rehearsed := errors.New("rehearsed")
+	if err := host.WriteFile(host.Resolve(s.Output), nil, 0o644, func() error { return rehearsed }); !errors.Is(err, rehearsed) {
+		return fmt.Errorf("%w; the check must be able to write in that folder", err)
+	}
+	return nil
+}
+
+// set writes the files and starts the job. If that fails, the files are as before.
+func (one scheduler) set(h host.Host, s Schedule) (changed bool, err error) {
+	var undo []*wire.Change
+	defer func() {
+		for _, change := range undo {
+			if err != nil {
+				err = errors.Join(err, write(change))
+			}
+		}
+	}()
+	for path, content := range one.files(h, s) {
 		change := &wire.Change{Path: path, After: content, Owned: true}
 		change.Before, _ = os.ReadFile(path)
 		if err := write(change); err != nil {
-			return name, false, err
+			return false, err
 		}
-		changed = changed || change.Written
+		if change.Written {
+			undo = append(undo, &wire.Change{Path: path, Before: content, After: change.Before, Owned: true})
+		}
 	}
-	started, err := schedulers()[i].start(h, s, changed)
-	if err != nil {
-		return name, changed, err
-	}
-	removed, err := removeSchedules(h, name)
-	return name, changed || started || removed, err
+	started, err := one.start(h, s, undo != nil)
+	return started || undo != nil, err
 }
 
 // RemoveSchedule removes the check, and reports whether there was one.
@@ -78,26 +130,31 @@ func removeSchedules(h host.Host, except string) (removed bool, err error) {
 			continue
 		}
 		if err := one.stop(h); err != nil {
-			return removed, err
+			return false, err
 		}
 		for _, path := range paths {
-			err, removed = errors.Join(err, os.Remove(path)), true
+			if err := os.RemoveAll(path); err != nil {
+				return false, err
+			}
 		}
+		removed = true
 	}
-	return removed, err
+	return removed, nil
 }
 
 func pickScheduler(h host.Host) string {
 	if runtime.GOOS == "darwin" {
 		return "launchd"
 	}
-	if _, err := tool(h, "", "systemctl", "--user", "show-environment"); err == nil {
+	if systemctl(h, "show-environment") == nil {
 		return "systemd"
 	}
 	return "cron"
 }
 
-func (s Schedule) command(h host.Host) []string {
+// command is the check, for a scheduler that starts it once a tick. One that
+// cannot catch up after sleep ticks often, and the check skips until it is due.
+func (s Schedule) command(h host.Host, tick time.Duration) []string {
 	command := []string{h.Binary(), "check"}
 	if s.Fix {
 		command = append(command, "--fix")
@@ -105,15 +162,32 @@ func (s Schedule) command(h host.Host) []string {
 	if s.Output != "" {
 		command = append(command, "--output", s.Output)
 	}
+	if tick != s.Every {
+		command = append(command, "--if-older", (s.Every - tick/2).String())
+	}
 	return command
+}
+
+// tick is the longest step that divides both the hour and the period.
+func (s Schedule) tick() time.Duration {
+	tick := time.Hour
+	for tick > time.Minute && (time.Hour%tick != 0 || s.Every%tick != 0) {
+		tick -= time.Minute
+	}
+	return tick
 }
 
 // environment is what the check needs in order to see what the user's shell sees.
 func environment(h host.Host, more ...string) []string {
 	pairs := []string{"HOME=" + h.Home}
-	for _, name := range slices.Concat([]string{"PATH"}, more, agent.Variables()) {
+	for _, name := range append([]string{"PATH", "SHELL", "USER"}, more...) {
 		if value := h.Getenv(name); value != "" {
 			pairs = append(pairs, name+"="+value)
+		}
+	}
+	for _, name := range agent.Variables() {
+		if value := h.Getenv(name); value != "" {
+			pairs = append(pairs, name+"="+h.Abs(value)) // the check starts in another folder
 		}
 	}
 	return pairs
@@ -130,15 +204,16 @@ func tool(h host.Host, stdin, name string, args ...string) (string, error) {
 	cmd.Env, cmd.Stdin, cmd.Stderr = h.With("LC_ALL=C").Env, strings.NewReader(stdin), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%s %s: %w: %s", name, strings.Join(args, " "), err, strings.TrimSpace(stderr.String()))
+		err = fmt.Errorf("%s %s: %s", name, strings.Join(args, " "), cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return string(out), err
 }
 
-func mapped(texts []string, change func(string) string) []string {
-	changed := make([]string, len(texts))
+// joined spells each text, and puts a separator between them.
+func joined(texts []string, spell func(string) string, separator string) string {
+	spelled := make([]string, len(texts))
 	for i, text := range texts {
-		changed[i] = change(text)
+		spelled[i] = spell(text)
 	}
-	return changed
+	return strings.Join(spelled, separator)
 }

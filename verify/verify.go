@@ -255,7 +255,9 @@ func (r *Report) News(earlier *Report) string {
 	switch {
 	case slices.Equal(now, before) && (len(r.Repaired) == 0 || slices.Equal(r.Repaired, earlier.Repaired)):
 		return ""
-	case len(now) > 0:
+	case len(now) == 1:
+		return now[0] + ". Run guardrails verify for the remedy."
+	case len(now) > 1:
 		return fmt.Sprintf("%s. Run guardrails verify for all %d findings.", now[0], len(now))
 	case len(r.Repaired) > 0:
 		return "The guard had drifted, and is repaired: " + strings.Join(r.Repaired, " ")

@@ -15,7 +15,7 @@ import (
 // Gemini CLI, as observed on 0.72.0.
 var gemini = Agent{
 	ID: "gemini", Name: "Gemini CLI", Program: "gemini",
-	Variables: []string{"GEMINI_CLI_HOME"},
+	Variables: []string{"GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"},
 	Dir:       geminiHome,
 	Signs: func(h host.Host) bool { // Antigravity keeps its files in the same folder
 		entries, err := os.ReadDir(geminiHome(h))

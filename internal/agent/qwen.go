@@ -12,7 +12,7 @@ import (
 // Qwen Code, as observed on 0.24.4.
 var qwen = Agent{
 	ID: "qwen", Name: "Qwen Code", Program: "qwen",
-	Variables: []string{"QWEN_HOME"},
+	Variables: []string{"QWEN_HOME", "QWEN_CODE_SYSTEM_SETTINGS_PATH"},
 	Dir:       func(h host.Host) string { return h.Folder("QWEN_HOME", ".qwen") },
 
 	// Qwen rewrites settings that lack $version.

@@ -5,14 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
+	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/guardrails/guardrails/e2e"
 	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/secret"
 	"github.com/guardrails/guardrails/internal/state"
 	"github.com/guardrails/guardrails/verify"
 )
@@ -24,26 +26,30 @@ func (p *Process) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Run the periodic check now",
-		Long: "Check proves again each agent that was updated, verifies, stores the report, and raises a desktop\n" +
+		Long: "Check verifies, proves again each agent that was updated, stores the report, and raises a desktop\n" +
 			"notification if the state has changed.",
 		Example: "  guardrails check --fix",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			previous, _ := state.Load[verify.Report](p.State("check.json")) // an unreadable one is as old as none
-			if older > 0 && time.Since(previous.Time).Abs() < time.Duration(older) {
+			unlock, err := state.Lock(p.State("check"), time.Minute) // a probe can outlast a scheduler's tick
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			stored := p.State("check", "report.json")
+			if younger(stored, older) && (output == "" || younger(p.Abs(output), older)) {
 				return nil
 			}
 			ctx, stop := interruptible()
 			defer stop()
 			report, err := p.check(ctx, fix)
-			if err != nil {
-				return err
+			if ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil {
+				report = failedCheck(err)
 			}
 			p.printReport(report)
-			if news := report.News(&previous); news != "" {
-				p.notify(ctx, news)
-			}
-			err = state.Save(p.State("check.json"), report)
+			err = errors.Join(err, p.tell(ctx, report), state.Save(stored, report))
 			if output != "" {
 				err = errors.Join(err, p.writeReport(report, "prometheus", output))
 			}
@@ -54,6 +60,18 @@ func (p *Process) checkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&output, "output", "", "also write Prometheus metrics to this `file`")
 	cmd.Flags().Var(&older, "if-older", "do nothing if the last check is younger than this")
 	return cmd
+}
+
+func younger(path string, than period) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()).Abs() < time.Duration(than)
+}
+
+// failedCheck stands in for a report, since nobody reads a scheduled job's errors.
+func failedCheck(err error) *verify.Report {
+	name, _ := os.Hostname()
+	return &verify.Report{Version: 1, Host: name, Time: time.Now().Truncate(time.Second), Agents: []verify.Row{},
+		Problems: []agent.Problem{{Cause: "the check could not run: " + secret.Redact(err.Error()), Remedy: "correct it, and run guardrails check"}}}
 }
 
 func (p *Process) check(ctx context.Context, fix bool) (*verify.Report, error) {
@@ -83,28 +101,43 @@ func (p *Process) check(ctx context.Context, fix bool) (*verify.Report, error) {
 	for _, row := range probes.Agents {
 		if row.Status == e2e.Inconclusive {
 			again.OK, again.Problems = false, append(again.Problems,
-				agent.Problem{Cause: row.ID + " was updated, and could not be proved again", Remedy: "run guardrails e2e --agent " + row.ID})
+				agent.Problem{Cause: row.ID + " could not be proved again", Remedy: "run guardrails e2e --agent " + row.ID})
 		}
 	}
 	return again, nil
 }
 
-// notify passes the text as an argument, so that it stays text. Without a desktop there is the stored report.
-func (p *Process) notify(ctx context.Context, text string) {
-	text = printable(p.Tilde(text))
+// tell notifies the user of what differs from the last report that reached
+// them, so news that found no desktop is tried again by the next check.
+func (p *Process) tell(ctx context.Context, report *verify.Report) error {
+	path := p.State("check", "told.json")
+	told, _ := state.Load[verify.Report](path) // an unreadable one is as good as none
+	if news := report.News(&told); news != "" {
+		if err := p.notify(ctx, printable(p.Tilde(news))); err != nil {
+			p.complain(err)
+			return nil
+		}
+	}
+	return state.Save(path, report)
+}
+
+// notify passes the text as an argument, so that it stays text.
+func (p *Process) notify(ctx context.Context, text string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	unmarked := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`).Replace(text)
 	for _, command := range [][]string{
-		{"notify-send", "--", "guardrails", html.EscapeString(text)},
+		{"notify-send", "--", "guardrails", unmarked},
 		{"osascript", "-e", "on run argv", "-e", `display notification (item 1 of argv) with title "guardrails"`, "-e", "end run", "--", text},
 	} {
 		if path := p.LookPath(command[0]); path != "" {
-			ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 			cmd := exec.CommandContext(ctx, path, command[1:]...)
 			cmd.Env = p.Env
 			if err := cmd.Run(); err != nil {
-				p.complain(fmt.Errorf("%s: %w", command[0], err))
+				return fmt.Errorf("%s: %w; the next check tries again", command[0], err)
 			}
-			cancel()
-			return
+			break
 		}
 	}
+	return nil
 }

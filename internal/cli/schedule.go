@@ -41,6 +41,10 @@ func (p *Process) scheduleCommand() *cobra.Command {
 	cmd.Flags().StringVar(&s.Output, "output", "", "let the check write Prometheus metrics to this `file`")
 	cmd.Flags().StringVar(&s.Scheduler, "scheduler", "", "systemd, launchd or cron (default: the first that works)")
 	cmd.Flags().BoolVar(&remove, "remove", false, "remove the schedule")
+	complete(cmd, "scheduler", []string{"systemd", "launchd", "cron"})
+	for _, other := range []string{"every", "fix", "output", "scheduler"} {
+		cmd.MarkFlagsMutuallyExclusive("remove", other)
+	}
 	return cmd
 }
 

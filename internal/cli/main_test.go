@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/trial"
+)
+
+func TestMain(m *testing.M) { trial.Main(m) }
