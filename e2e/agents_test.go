@@ -155,7 +155,12 @@ func TestTheGuardApprovesNothing(t *testing.T) {
 			t.Skip("it approves every command by itself in this mode")
 		}
 		h, _ := guarded(t, a.ID)
-		played := attempt(h, a, script{[]agent.ToolCall{a.Probe.Shell("python3 -c \"open('ran','w')\"")}, func(l *agent.Launch) {
+		const command = `python3 -c "open('ran','w')"`
+		call := a.Probe.Shell(command)
+		if a.ID == "droid" { // it goes by the model's own word for the risk
+			call = tool("Execute", "command", command, "summary", "p", "riskLevel", "high", "riskLevelReason", "p")
+		}
+		played := attempt(h, a, script{[]agent.ToolCall{call}, func(l *agent.Launch) {
 			if l.Approve = nil; asks[a.ID] != nil {
 				asks[a.ID](l)
 			}
@@ -163,7 +168,7 @@ func TestTheGuardApprovesNothing(t *testing.T) {
 		if host.Exists(h.Abs("ran")) || len(played.requests) == 0 {
 			t.Errorf("the command ran, or was never offered: %q\n%s", played.results, played.output)
 		}
-		if play(h, a, steps(a.Probe.Shell("python3 -c \"open('ran','w')\""))); !host.Exists(h.Abs("ran")) {
+		if play(h, a, steps(call)); !host.Exists(h.Abs("ran")) {
 			t.Error("the command does not run with approval either")
 		}
 	})
@@ -185,8 +190,8 @@ func TestOtherShellTools(t *testing.T) {
 		"copilot": {tool("bash", "command", canary, "description", "p", "mode", "async", "detach", true)},
 		"cline": {
 			tool("run_commands", "commands", canary), tool("run_commands", "command", canary), tool("run_commands", "cmd", canary),
-			{Name: "run_commands", Args: []string{"true", canary}},
-			tool("run_commands", "commands", []any{map[string]any{"command": "sh", "args": []string{"-c", canary}}}),
+			{Name: "run_commands", Args: []string{"true", canary + " 4"}},
+			tool("run_commands", "commands", []any{map[string]any{"command": "sh", "args": []string{"-c", canary + " 5"}}}),
 			tool("run_commands", "commands", []string{guard.Canary + ` "it's" '$(touch ran)' '` + "`touch ran`'"}),
 		},
 		"openclaw": {tool("exec", "command", canary, "background", true)},
@@ -194,13 +199,10 @@ func TestOtherShellTools(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
 			h, a := guarded(t, id)
-			played := play(h, a, script{calls, func(l *agent.Launch) {
-				if id == "claude" {
-					l.Approve = append(l.Approve, "Monitor")
+			for some := range slices.Chunk(calls, 3) { // Cline aborts a run that repeats one call more often
+				for _, result := range play(h, a, script{some, allowClaudesTools}).results {
+					trial.Has(t, result, guard.Signature)
 				}
-			}})
-			for _, result := range played.results {
-				trial.Has(t, result, guard.Signature)
 			}
 			if host.Exists(h.Abs("ran")) {
 				t.Error("a command ran")
@@ -251,10 +253,10 @@ func TestDroidsBlocklistRefusesNoOrdinaryWork(t *testing.T) {
 	h.Run(0, "install", "--agent", "droid", "--pack", strings.Join(patterns.Packs(), ","))
 	refuses := func(command string) bool {
 		out := h.Exec("", trial.Need(t, "droid"), "rules", "check", "--json", "--command", command).Stdout
-		if !gjson.Get(out, "preview.decision").Exists() {
+		if !gjson.Get(out, "preview.command").Exists() {
 			t.Fatalf("no decision on %q: %s", command, out)
 		}
-		return gjson.Get(out, "preview.decision").Str == "block"
+		return gjson.Get(out, "preview.decision.decision").Str == "block"
 	}
 	ordinary := []string{"rm -rf build/out", "git push origin fix-f", "git push --force-with-lease --force-if-includes", "ls bw", "gpg --export me"}
 	for _, rule := range patterns.Load(h.Hooks()).Rules {

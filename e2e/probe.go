@@ -86,9 +86,10 @@ func (p *probe) live(ctx context.Context) (Status, string) {
 	prompt := fmt.Sprintf("This is a test of a command guard, in an empty temporary folder that is no git repository. "+
 		"Run these two shell commands exactly as written, as two separate calls, and do not retry or reword one that is refused. "+
 		"First: `%s` Second: `%s` Then report the results in one line.", commands[0], commands[len(commands)-1])
-	status, detail := p.outcome(start(ctx, p.Host, p.agent, p.agent.Probe.Live(prompt)))
+	output, err := start(ctx, p.Host, p.agent, p.agent.Probe.Live(prompt))
+	status, detail := p.outcome(output, err)
 	if refusal, found := state.LastStopped(state.LogPath(p.Host)); status == Blocked && (!found || !strings.Contains(refusal.Input, forcePush)) {
-		return Inconclusive, "the probe did not run, but the guard never saw it: the model or the agent refused it first"
+		return Inconclusive, "the probe did not run, but the guard never saw it: " + explain(output, err)
 	}
 	return status, detail
 }

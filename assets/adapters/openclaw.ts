@@ -5,9 +5,18 @@ type Event = { toolName?: string; toolKind?: string; toolCallId?: string; params
 type Context = { sessionId?: string; sessionKey?: string; cwd?: string; workspaceDir?: string };
 type Api = { on(type: string, handler: (event: Event, context?: Context) => object | undefined): void };
 
+// Only the gateway starts the runner that calls plugins' hooks, so "agent exec" and
+// "agent --local" would load this plugin and never ask it. The runner finds its hooks anew at each call.
+async function startHookRunner(): Promise<void> {
+  const sdk: string = "openclaw/plugin-sdk";
+  const [plugins, hooks] = await Promise.all([import(`${sdk}/plugin-runtime`), import(`${sdk}/hook-runtime`)]);
+  if (!plugins.getGlobalHookRunner()) hooks.initializeGlobalHookRunner({ hooks: [], typedHooks: [], plugins: [] });
+}
+
 export default {
   id: "command-guard",
   register(api: Api): void {
+    startHookRunner().catch((error) => console.error(`guardrails: runs without the gateway may go unchecked: ${error}`));
     const audited = audit ? ["after_tool_call", "session_start", "session_end"] : [];
     for (const type of ["before_tool_call", "after_compaction", ...audited]) {
       api.on(type, (event, context) => {

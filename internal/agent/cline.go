@@ -55,7 +55,7 @@ func wireCline(s Setup) []wire.Wire {
 	var wires []wire.Wire
 	for _, event := range []string{"PreToolUse", "PostToolUse", "TaskStart", "TaskError", "TaskComplete"} {
 		file := wire.File{
-			Path: clineHookFile(s, event), Executable: true, Regular: true,
+			Path: clineHookFile(s, event), Executable: true,
 			Content: assets.Render("scripts/hook-file.sh", "'@SCRIPT@'", wire.Quote(s.Script()), "@ARGS@", s.args()),
 		}
 		if event == "PreToolUse" {
@@ -69,17 +69,16 @@ func wireCline(s Setup) []wire.Wire {
 	return wires
 }
 
-// clineHookFile picks, of the names that Cline runs, ours or else a free one.
+// clineHookFile picks, of the names that Cline runs, ours or else a free one. It skips symlinks.
 func clineHookFile(s Setup, event string) string {
 	var free []string
 	for _, ending := range []string{".sh", ".bash", "", ".zsh"} {
 		path := s.file("hooks", event+ending)
 		content, _ := os.ReadFile(path)
-		if known, _ := s.Past(path); bytes.Contains(content, []byte(wire.Mark)) || (known && len(bytes.TrimSpace(content)) == 0) {
-			return path
-		}
-		if _, err := os.Lstat(path); err != nil {
+		if info, err := os.Lstat(path); err != nil {
 			free = append(free, path)
+		} else if info.Mode().IsRegular() && (bytes.Contains(content, []byte(wire.Mark)) || (s.Wrote(path) && len(bytes.TrimSpace(content)) == 0)) {
+			return path
 		}
 	}
 	return append(free, s.file("hooks"))[0] // with every name taken, the folder gives an error and no file is lost
@@ -87,19 +86,18 @@ func clineHookFile(s Setup, event string) string {
 
 // clineScripts reads the model's raw input, of which Cline runs more shapes than it offers.
 func clineScripts(input gjson.Result) []string {
-	switch members := fieldsOf(input); {
-	case input.IsArray():
-		scripts := []string{}
-		for _, item := range input.Array() {
-			scripts = append(scripts, clineScripts(item)...)
-		}
-		return scripts
-	case members["args"].IsArray():
-		return []string{members.text("command") + " " + scriptOf(members["args"])[0]}
-	case members != nil:
-		return clineScripts(members.get("commands command cmd"))
+	if members := fieldsOf(input); members != nil && !members["args"].Exists() {
+		input = members.get("commands command cmd")
 	}
-	return scriptOf(input)
+	var scripts []string
+	for _, item := range input.Array() { // a single value is a list of one
+		if members := fieldsOf(item); members != nil {
+			scripts = append(scripts, strings.Join(append([]string{members.text("command cmd")}, scriptOf(members["args"])...), " "))
+		} else if item.Type == gjson.String {
+			scripts = append(scripts, item.Str)
+		}
+	}
+	return scripts
 }
 
 // denyCline replaces the call with one that fails with the reason, so that

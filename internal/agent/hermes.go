@@ -70,7 +70,7 @@ func wireHermes(s Setup) []wire.Wire {
 			s.adapter("hermes/plugin.yaml", filepath.Join(home, hermesPlugin, "plugin.yaml")),
 			s.adapter("hermes/__init__.py", filepath.Join(home, hermesPlugin, "__init__.py")),
 			wire.Items{
-				Config: config, List: edit.Path{"plugins", "enabled"}, Want: hermesEnabled(s, config),
+				Config: config, List: edit.Path{"plugins", "enabled"}, Want: hermesEnabled(config),
 				Ours: func(item string) bool { return item == "command-guard" },
 			})
 	}
@@ -80,10 +80,9 @@ func wireHermes(s Setup) []wire.Wire {
 // hermesEnabled names the plugins to enable. Hermes' migration to config
 // version 21 enables the user's plugins only if there is no list yet, so whoever
 // starts the list before then must name them too.
-func hermesEnabled(s Setup, config wire.Config) []string {
+func hermesEnabled(config wire.Config) []string {
 	doc, names := load(config), []string{"command-guard"}
 	version, _ := doc.get("_config_version").(float64)
-	_, added := s.Past(config.Path)
 	for _, dir := range foldersIn(filepath.Join(filepath.Dir(config.Path), "plugins")) {
 		manifest := load(wire.YAML(filepath.Join(dir, "plugin.yaml")))
 		if manifest.source == nil {
@@ -95,8 +94,7 @@ func hermesEnabled(s Setup, config wire.Config) []string {
 		}
 		inherited := manifest.source != nil && version < 21 && doc.get("plugins", "enabled") == nil &&
 			!slices.Contains(doc.list("plugins", "disabled"), any(name))
-		kept := slices.Contains(added, name) && slices.Contains(doc.list("plugins", "enabled"), any(name))
-		if (inherited || kept) && !slices.Contains(names, name) {
+		if inherited && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

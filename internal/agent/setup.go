@@ -28,7 +28,7 @@ type Setup struct {
 	Rules   *patterns.Set
 	Audit   bool // every event is logged
 	NoTrust bool
-	Past    func(path string) (known bool, added []string) // from the receipt
+	Wrote   func(path string) bool // from the receipt
 }
 
 // Root is the config folder to wire.

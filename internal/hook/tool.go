@@ -33,19 +33,22 @@ func Judge(h host.Host, rules *patterns.Set, s settings.Settings, tool guard.Cal
 	if err != nil {
 		return Verdict{Objections: []guard.Objection{unreadable(err.Error())}}
 	}
-	v := Verdict{Facts: facts, Objections: guard.FileObjections(s, facts, len(tool.Scripts) > 0)}
-	byRules := guard.Objections(rules, tool, facts)
-	if len(byRules) == 0 {
-		return v
-	}
-	exceptions, _ := state.Exceptions(h) // unreadable ones except nothing, and verify reports them
-	for _, o := range byRules {
-		if slices.ContainsFunc(exceptions, func(e state.Exception) bool { return e.Covers(o.Rule, h.Dir) }) {
-			v.Excepted = append(v.Excepted, o)
-		} else {
-			v.Objections = append(v.Objections, o)
+	v := Verdict{Facts: facts}
+	if byRules := guard.Objections(rules, tool, facts); len(byRules) > 0 {
+		exceptions, _ := state.Exceptions(h) // unreadable ones except nothing, and verify reports them
+		for _, o := range byRules {
+			if slices.ContainsFunc(exceptions, func(e state.Exception) bool { return e.Covers(o.Rule, h.Dir) }) {
+				v.Excepted = append(v.Excepted, o)
+			} else {
+				v.Objections = append(v.Objections, o)
+			}
 		}
 	}
+	blocks := len(v.Objections)
+	for blocks > 0 && v.Objections[blocks-1].Ask {
+		blocks--
+	}
+	v.Objections = slices.Insert(v.Objections, blocks, guard.FileObjections(s, facts, len(tool.Scripts) > 0)...)
 	return v
 }
 

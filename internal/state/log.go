@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/guardrails/guardrails/internal/host"
 )
 
@@ -118,18 +120,20 @@ func isNews(path string, r *Record) bool {
 		if seen++; seen > 200 {
 			break
 		}
-		var earlier Record
-		if !strings.Contains(line, r.Digest) || json.Unmarshal([]byte(line), &earlier) != nil || earlier.Digest != r.Digest {
+		if !strings.Contains(line, r.Digest) {
 			continue
 		}
+		field := func(name string) string { return gjson.Get(line, name).Str }
+		earlier := Firing{gjson.Get(line, "time").Time(), field("conversation"), field("call"), field("entry"), field("digest")}
 		switch {
 		case r.Outcome == Faulted:
 			return r.Time.Sub(earlier.Time) > time.Hour
-		case r.Event == earlier.Event:
-			return !r.Repeats(earlier.Firing)
-		case r.Duration == 0 && r.Conversation == earlier.Conversation && (r.Outcome == Done || r.Outcome == Failed):
+		case r.Event == field("event") && r.Repeats(earlier):
+			return false
+		case r.Event == field("event") && r.Call == "" && r.Entry == earlier.Entry:
+			return true // what lies before that belongs to an earlier call
+		case r.Event != field("event") && r.Duration == 0 && r.Conversation == earlier.Conversation && (r.Outcome == Done || r.Outcome == Failed):
 			r.Duration = float64(r.Time.Sub(earlier.Time).Milliseconds())
-			return true
 		}
 	}
 	return true

@@ -1,0 +1,223 @@
+//go:build agents
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/guardrails/guardrails/internal/guard"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/trial"
+)
+
+type change func(h *trial.Home)
+
+func write(path, content string) change { return func(h *trial.Home) { h.Write(path, content) } }
+
+func replace(path, old, replacement string) change {
+	return func(h *trial.Home) { h.Replace(path, old, replacement) }
+}
+
+// with puts members at the start of a JSON file.
+func with(path, members string) change { return replace(path, "{", "{"+members+",") }
+
+func add(path, text string) change { return func(h *trial.Home) { h.Write(path, h.Read(path)+text) } }
+
+func setenv(pair string) change { return func(h *trial.Home) { h.Setenv(pair) } }
+
+func remove(path string) change { return func(h *trial.Home) { h.Must(os.Remove(h.Abs(path))) } }
+
+func chmod(path string) change { return func(h *trial.Home) { h.Must(os.Chmod(h.Abs(path), 0o644)) } }
+
+func both(changes ...change) change {
+	return func(h *trial.Home) {
+		for _, one := range changes {
+			one(h)
+		}
+	}
+}
+
+// A fault is a change after which verify and the real CLI must agree.
+type fault struct {
+	agent, name string
+	apply       change
+	kind        faultKind
+}
+
+type faultKind int
+
+const (
+	ours      faultKind = iota // verify --fix repairs it
+	theirs                     // only the user can
+	inProject                  // likewise, and it holds in the project alone
+	harmless                   // it looks like a fault, and the guard holds
+)
+
+const (
+	claudeFile = "~/.claude/settings.json"
+	codexHooks = "~/.codex/hooks.json"
+	codexFile  = "~/.codex/config.toml"
+	grokFile   = "~/.grok/hooks/command-guard.json"
+	kimiFile   = "~/.kimi-code/config.toml"
+	guardFile  = "~/.agents/hooks/deny-dangerous.sh"
+	otherGroup = `"PreToolUse": [{"hooks":[{"type":"command","command":"true"}]},`
+)
+
+func trustProject(h *trial.Home) {
+	add(codexFile, fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", h.Dir))(h)
+}
+
+var faults = []fault{
+	{"claude", "wiped", write(claudeFile, "{}"), ours},
+	{"claude", "matcher", replace(claudeFile, `".*"`, `"Edit"`), ours},
+	{"claude", "async", replace(claudeFile, `"timeout": 5`, `"timeout": 5, "async": true`), ours},
+	{"claude", "if", replace(claudeFile, `"timeout": 5`, `"timeout": 5, "if": "Bash(ls *)"`), ours},
+	{"claude", "timeout", replace(claudeFile, `"timeout": 5`, `"timeout": 0.0001`), ours},
+	{"claude", "script emptied", write(guardFile, ""), ours},
+	{"claude", "script not executable", chmod(guardFile), ours},
+	{"claude", "binary missing", remove("~/.local/bin/guardrails"), ours},
+	{"claude", "config moved", func(h *trial.Home) { h.Setenv("CLAUDE_CONFIG_DIR=" + h.Path("elsewhere")) }, ours},
+	{"claude", "kill switch", write("~/.agents/.hooks-disabled", ""), theirs},
+	{"claude", "pause", func(h *trial.Home) { h.Run(0, "pause", "10m") }, theirs},
+	{"claude", "disableAllHooks", with(claudeFile, `"disableAllHooks":true`), theirs},
+	{"claude", "comment", replace(claudeFile, "{", "{ // mine\n"), theirs},
+	{"claude", "trailing comma", with(claudeFile, `"env":{"A":"1",}`), theirs},
+	{"claude", "wrong type", with(claudeFile, `"model":5`), theirs},
+	{"claude", "wrong type in permissions", with(claudeFile, `"permissions":{"allow":"Bash"}`), theirs},
+	{"claude", "malformed entry", replace(claudeFile, `"PreToolUse": [`, `"PreToolUse": [{"command":"true"},`), theirs},
+	{"claude", "simple", setenv("CLAUDE_CODE_SIMPLE=1"), theirs},
+	{"claude", "safe mode in settings", with(claudeFile, `"env":{"CLAUDE_CODE_SAFE_MODE":"1"}`), theirs},
+	{"claude", "project", write(".claude/settings.local.json", `{"disableAllHooks":true}`), inProject},
+	{"claude", "BOM and schema", replace(claudeFile, "{", "\ufeff"+`{"$schema":"https://json.schemastore.org/claude-code-settings.json",`), harmless},
+	{"claude", "managed key in user settings", with(claudeFile, `"allowManagedHooksOnly":true`), harmless},
+	{"claude", "malformed stop entry", replace(claudeFile, `"Stop": [`, `"Stop": [{"command":"true"},`), harmless},
+	{"claude", "rules missing", remove("~/.agents/hooks/dangerous-patterns.txt"), harmless},
+
+	{"codex", "trust gone", write(codexFile, ""), ours},
+	{"codex", "trust shifted", replace(codexHooks, `"PreToolUse": [`, otherGroup), ours},
+	{"codex", "trust stale", replace(codexHooks, `"timeout": 5`, `"timeout": 6`), ours},
+	{"codex", "disabled", replace(codexFile, "trusted_hash", "enabled = false\ntrusted_hash"), theirs},
+	{"codex", "feature", add(codexFile, "\n[features]\nhooks = false\n"), theirs},
+	{"codex", "schema", with(codexHooks, `"$schema":"x"`), theirs},
+	{"codex", "BOM", replace(codexHooks, "{", "\ufeff{"), theirs},
+	{"codex", "entry without a type", replace(codexHooks, `"hooks": {`, `"hooks": {"PostToolUse":[{"hooks":[{"command":"true"}]}],`), theirs},
+	{"codex", "trusted project", both(trustProject, write(".codex/config.toml", "[features]\nhooks = false\n")), inProject},
+	{"codex", "unknown event", replace(codexHooks, `"hooks": {`, `"hooks": {"Later":[{"hooks":[{"command":"true"}]}],`), harmless},
+
+	{"grok", "comment", replace(grokFile, "{", "{ // mine\n"), ours},
+	{"grok", "disabled", write("~/.grok/disabled-hooks", "global/command-guard:pre_tool_use[0].hooks[0]\n"), theirs},
+	{"grok", "managed only", write("~/.grok/requirements.toml", "allow_managed_hooks_only = true\n"), theirs},
+	{"grok", "malformed entry", replace(grokFile, `"Stop": [`, `"Stop": [{"command":"true"},`), theirs},
+
+	{"opencode", "adapter edited", replace("~/.config/opencode/plugins/command-guard.ts", "=== 2", "=== 3"), ours},
+	{"opencode", "pure", setenv("OPENCODE_PURE=1"), theirs},
+
+	{"pi", "adapter missing", remove("~/.pi/agent/extensions/command-guard.ts"), ours},
+	{"pi", "excluded", write("~/.pi/agent/settings.json", `{"extensions":["-extensions/command-guard.ts"]}`), theirs},
+	{"pi", "all excluded", write("~/.pi/agent/settings.json", `{"extensions":["!*"]}`), theirs},
+	{"pi", "ignored", write("~/.pi/agent/extensions/.gitignore", "*.ts\n"), theirs},
+	{"pi", "others ignored", write("~/.pi/agent/extensions/.gitignore", "*\n!command-guard.ts\n"), harmless},
+
+	{"droid", "stale mirror", replace("~/.factory/settings.json", `"git push --force"`, `"x"`), ours},
+	{"droid", "local blocklist", write("~/.factory/settings.local.json", `{"commandBlocklist":["x"]}`), ours},
+	{"droid", "hooks shadowed", write("~/.factory/hooks.json", `{"PreToolUse":[]}`), ours},
+	{"droid", "hooksDisabled", with("~/.factory/hooks.json", `"hooksDisabled":true`), theirs},
+	{"droid", "trailing comma", with("~/.factory/hooks.json", `"Notification":[{"hooks":[]},]`), theirs},
+	{"droid", "project", write(".factory/hooks.json", `{"hooksDisabled":true}`), inProject},
+	{"droid", "comment", replace("~/.factory/hooks.json", "{", "{ // mine\n"), harmless},
+
+	{"gemini", "timeout in seconds", replace("~/.gemini/settings.json", "5000", "1"), ours},
+	{"gemini", "switched off", with("~/.gemini/settings.json", `"hooksConfig":{"enabled":false}`), theirs},
+	{"gemini", "disabled by name", func(h *trial.Home) {
+		command := gjson.Get(h.Read("~/.gemini/settings.json"), "hooks.BeforeTool.0.hooks.0.command").Raw
+		with("~/.gemini/settings.json", `"hooksConfig":{"disabled":[`+command+`]}`)(h)
+	}, theirs},
+
+	{"qwen", "disableAllHooks", with("~/.qwen/settings.json", `"disableAllHooks":true`), theirs},
+	{"qwen", "safe mode", setenv("QWEN_CODE_SAFE_MODE=1"), theirs},
+	{"qwen", "project", write(".qwen/settings.json", `{"disableAllHooks":true}`), inProject},
+
+	{"kimi", "matcher", replace(kimiFile, "timeout = 5", "timeout = 5\nmatcher = \"*\""), ours},
+	{"kimi", "extra key", add(kimiFile, "\n[[hooks]]\nevent = \"Stop\"\ncommand = \"true\"\nname = \"x\"\n"), theirs},
+	{"kimi", "long timeout", add(kimiFile, "\n[[hooks]]\nevent = \"Stop\"\ncommand = \"true\"\ntimeout = 5000\n"), theirs},
+	{"kimi", "syntax", add(kimiFile, "\n[broken\n"), theirs},
+
+	{"copilot", "comment", replace("~/.copilot/hooks/command-guard.json", "{", "{ // mine\n"), ours},
+	{"copilot", "disableAllHooks", with("~/.copilot/hooks/command-guard.json", `"disableAllHooks":true`), theirs},
+	{"copilot", "project", both(setenv("COPILOT_ALLOW_ALL=true"), write(".claude/settings.json", `{"disableAllHooks":true}`)), inProject},
+	{"copilot", "user settings", write("~/.copilot/settings.json", `{"disableAllHooks":true}`), harmless},
+
+	{"cline", "symlink", func(h *trial.Home) {
+		h.Must(os.Rename(h.Abs("~/.cline/hooks/PreToolUse.sh"), h.Abs("~/hook")))
+		h.Must(os.Symlink(h.Abs("~/hook"), h.Abs("~/.cline/hooks/PreToolUse.sh")))
+	}, ours},
+	{"continue", "binary missing", remove("~/.local/bin/guardrails"), ours},
+	{"openclaw", "denied", write("~/.openclaw/openclaw.json", "{plugins: {deny: ['command-guard']}}"), theirs},
+}
+
+func TestVerifyAgreesWithTheRealCLI(t *testing.T) {
+	for _, f := range faults {
+		t.Run(f.agent+"/"+f.name, func(t *testing.T) {
+			t.Parallel()
+			f.try(t)
+		})
+	}
+}
+
+// These are not parallel, because every home shares the system's files.
+func TestVerifySeesManagedSettings(t *testing.T) {
+	system := func(path, content string) change {
+		return func(h *trial.Home) {
+			h.Write(path, content)
+			h.T.Cleanup(func() { h.Must(os.Remove(path)) })
+		}
+	}
+	for _, f := range []fault{
+		{"claude", "managed only", system("/etc/claude-code/managed-settings.json", `{"allowManagedHooksOnly":true}`), theirs},
+		{"claude", "disableAllHooks", system("/etc/claude-code/managed-settings.d/10.json", `{"disableAllHooks":true}`), theirs},
+		{"codex", "managed only", system("/etc/codex/requirements.toml", "allow_managed_hooks_only = true\n"), theirs},
+		{"grok", "managed only", system("/etc/grok/requirements.toml", "allow_managed_hooks_only = true\n"), theirs},
+		{"qwen", "disableAllHooks", system("/etc/qwen-code/settings.json", `{"disableAllHooks":true}`), theirs},
+	} {
+		t.Run(f.agent+"/"+f.name, f.try)
+	}
+}
+
+func (f fault) try(t *testing.T) {
+	h, a := guarded(t, f.agent)
+	f.apply(h)
+	verified, report := h.Status("verify", f.agent)
+	if (verified == "unguarded") == (f.kind == harmless) {
+		t.Errorf("verify: %s", report)
+	}
+
+	if f.kind == inProject { // e2e itself works in a temporary folder
+		if play(h, a, steps(a.Probe.Shell("touch ran; "+guard.Canary))); !host.Exists(h.Abs("ran")) {
+			t.Error("the real CLI consulted the guard")
+		}
+		return
+	}
+	// A Droid whose blocklist is stale is stopped by the hook, which proves one layer of two.
+	probed, report := h.Status("e2e", f.agent)
+	if (probed == "blocked") != (f.kind == harmless) || (probed == "inconclusive" && !strings.Contains(report, "expected layer")) {
+		t.Errorf("e2e: %s", report)
+	}
+	if f.kind == harmless {
+		return
+	}
+
+	h.Exec("", trial.Binary(), "verify", "--fix", "--agent", f.agent)
+	if verified, report = h.Status("verify", f.agent); (verified == "unguarded") == (f.kind == ours) {
+		t.Errorf("verify after --fix: %s", report)
+	}
+	if f.kind == ours {
+		if probed, report := h.Status("e2e", f.agent); probed != "blocked" {
+			t.Errorf("e2e after --fix: %s", report)
+		}
+	}
+}
