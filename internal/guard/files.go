@@ -15,7 +15,7 @@ type filePolicy struct {
 	settings.Settings
 	links      links
 	foldCase   bool
-	unvisited  int // how many more entries of deleted trees may be looked at
+	unvisited  int // how many more entries of folders may be looked at
 	objections []Objection
 	lines      map[*settings.Source]int
 	raised     map[[3]string]bool
@@ -65,7 +65,10 @@ func newFilePolicy(s settings.Settings, foldCase bool) *filePolicy {
 func (p *filePolicy) judge(fact shell.Fact, fromShell bool) {
 	paths := readings(fact.Path, fact.Named)
 	if fromShell {
-		paths = expand(fact.Path)
+		paths = p.expand(fact.Path)
+	}
+	if fact.Effect == shell.DeleteUntracked {
+		paths = p.untracked(paths)
 	}
 	for _, path := range paths {
 		// Deleting a symlink leaves its target alone.

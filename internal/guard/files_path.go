@@ -86,37 +86,6 @@ func fromWindows(path string) string {
 	return "/" + strings.Join(names, "/")
 }
 
-// expand lists what a shell would make of a glob, which stands for itself when
-// nothing matches.
-func expand(glob string) []string {
-	if _, err := os.Lstat(glob); err == nil || !strings.ContainsAny(glob, "*?[") {
-		return []string{glob}
-	}
-	// Folders that exist are taken as they are: a project may lie in "[work]".
-	dir := filepath.Dir(glob)
-	for _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Lstat(dir) {
-		dir = filepath.Dir(dir)
-	}
-	paths := []string{dir}
-	for name := range strings.SplitSeq(strings.TrimPrefix(filepath.ToSlash(glob[len(dir):]), "/"), "/") {
-		name = strings.ReplaceAll(name, "[!", "[^")
-		var matches []string
-		for _, parent := range paths {
-			entries, _ := os.ReadDir(parent)
-			for _, entry := range entries {
-				hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(name, ".")
-				if matched, _ := filepath.Match(name, entry.Name()); matched && !hidden && len(matches) < maxVisits {
-					matches = append(matches, filepath.Join(parent, entry.Name()))
-				}
-			}
-		}
-		if paths = matches; len(paths) == 0 {
-			return []string{glob}
-		}
-	}
-	return paths
-}
-
 // ignoresCase asks the file system, since macOS and WSL each have both kinds.
 func ignoresCase(dir string) bool {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

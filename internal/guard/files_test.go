@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,27 +119,48 @@ func TestToolsAndPatchesObeyFileSettings(t *testing.T) {
 
 func TestShellObeysProtect(t *testing.T) {
 	s, ctx := policyProject(t)
+	for _, args := range [][]string{{"init"}, {"add", "protected"}, {"add", "--intent-to-add", ".agents", "Mounted"}} {
+		git := exec.CommandContext(t.Context(), "git", args...)
+		git.Dir, git.Env = ctx.Dir, []string{"HOME=" + ctx.Home}
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
 	for script, want := range map[string]string{
-		"cat .env > ../outside/b":    "",
-		"cp protected/a src/a":       "",
-		"rm -r build src":            "",
-		"rm in":                      "",
-		"rm app/deep/*":              "",
-		"find . -name '*.o' -delete": "",
-		"echo x >> .env":             "protect",
-		"cp src/a protected":         "protect",
-		"mv protected/a src":         "protect",
-		"mv src/generated .":         "protect",
-		"mv app lib":                 "protect",
-		"sed -i s/a/b/ in/a":         "protect",
-		"rm -r app":                  "protect",
-		"rm -r deep/":                "protect",
-		"rm -r generated":            "protect",
-		"rm -r ../[[]p]":             "protect",
-		"rm -r a*":                   "protect",
-		"rm app/*/.e?v":              "protect",
-		"rm generated/*.go":          "protect",
-		"cd app/deep && rm .env":     "protect",
+		"cat .env > ../outside/b":       "",
+		"cp protected/a src/a":          "",
+		"rm -r build src":               "",
+		"rm in":                         "",
+		"rm app/deep/*":                 "",
+		"find . -name '*.o' -delete":    "",
+		"echo x >> .env":                "protect",
+		"cp src/a protected":            "protect",
+		"mv protected/a src":            "protect",
+		"mv src/generated .":            "protect",
+		"mv app lib":                    "protect",
+		"sed -i s/a/b/ in/a":            "protect",
+		"rm -r app":                     "protect",
+		"rm -r deep/":                   "protect",
+		"rm -r generated":               "protect",
+		"rm -r ../[[]p]":                "protect",
+		"rm -r a*":                      "protect",
+		"rm app/*/.e?v":                 "protect",
+		"rm generated/*.go":             "protect",
+		"cd app/deep && rm .env":        "protect",
+		"find app -name '*.go' -delete": "",
+		"find . -name a -not -path './protected/*' -delete": "",
+		"find . -name a -delete":                            "protect",
+		"find . -type d -name deep | xargs rm -r":           "protect",
+		"find . -name a -exec sed -i s/x/y/ {} +":           "protect",
+		"git restore --staged protected/a":                  "",
+		"git restore protected/a":                           "protect",
+		"git checkout -- app/deep/.env":                     "protect",
+		"git checkout HEAD~1 protected/a":                   "protect",
+		"git clean -fdx":                                    "protect",
+		"git -C app clean -fdx":                             "protect",
+		"git clean -fdx protected build":                    "",
+		"git clean -fdx -e .env":                            "",
+		"git clean -ndx":                                    "",
 	} {
 		if got := ruleNames(fileObjections(t, s, ctx, Call{Scripts: []string{script}})); got != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)

@@ -16,6 +16,7 @@ const (
 	unknown    = "…"
 	downloaded = unknown + "\ue001" // what curl or wget fetched
 	token      = unknown + "\ue002" // what gh auth token printed
+	listed     = unknown + "\ue003" // the name of every entry in the folder that was last listed
 	maskedGap  = "␣"                // white space inside one argument
 )
 
@@ -54,6 +55,7 @@ type Analysis struct {
 	written    map[string][]string // the text that this call has put into each file
 	conditions int                 // how many decisions have been passed
 	shells     int                 // how many shells have been started
+	listing    string              // the folder whose entries listed stands for
 	ranProgram bool                // something has run that may have made a folder
 }
 
@@ -251,7 +253,10 @@ func plain(text string) string {
 	if !strings.Contains(text, unknown) {
 		return text
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, downloaded, unknown), token, unknown)
+	for _, marker := range [...]string{downloaded, token, listed} {
+		text = strings.ReplaceAll(text, marker, unknown)
+	}
+	return text
 }
 
 func known(value string) bool { return !strings.Contains(value, unknown) }

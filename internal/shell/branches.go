@@ -201,7 +201,7 @@ func (a *Analysis) ifClause(c *syntax.IfClause) result {
 
 func (a *Analysis) caseClause(c *syntax.CaseClause) result {
 	subject := a.word(c.Word)
-	blanks := a.blanks
+	blanks := a.doubted()
 	a.conditions++
 	var arms branches
 	matched, exhaustive := false, false
@@ -244,6 +244,7 @@ func (a *Analysis) forClause(c *syntax.ForClause) result {
 	if len(items) == 0 {
 		items = []string{unknown}
 	}
+	a.varies(loop.Name.Value)
 	var out output
 	for i, item := range items {
 		if i > 0 && a.weary() {

@@ -18,6 +18,8 @@ func (a *Analysis) builtinOrProgram(args []string) (r result) {
 		r.out = a.run(args)
 		if name == "exec" && len(rest) > 0 {
 			r.exit = leavesShell
+		} else if among(name, "grep rg cmp") { // as a condition, it picks among a loop's items
+			r.ifTrue = slices.Clone(a.varying)
 		}
 		return r
 	}
@@ -169,13 +171,34 @@ func (a *Analysis) readBuiltin(name string, args []string) result {
 	}
 	lines := strings.FieldsFunc(a.copyOf(a.stdin), func(r rune) bool { return r == '\n' })
 	switch {
-	case len(lines) == 0 || len(c.operands) != 1 || !syntax.ValidName(c.operands[0]):
+	case len(lines) == 0 || len(c.operands) == 0 || !syntax.ValidName(c.operands[0]):
 	case name == "read":
-		a.set(c.operands[0], lines[:min(len(lines), maxValues)]...)
+		a.readFields(c.operands, lines[:min(len(lines), maxValues)])
 	case name != "getopts":
 		a.set(c.operands[0], array(lines))
 	}
 	return result{}
+}
+
+// readFields gives each variable its field of any of the lines, and the last one the rest.
+func (a *Analysis) readFields(names, lines []string) {
+	for i, name := range names[:min(len(names), maxValues)] {
+		values := slices.Clone(lines)
+		for j, line := range lines {
+			field, rest, found := strings.Cut(strings.TrimLeft(line, " \t"), " ")
+			switch {
+			case i == len(names)-1:
+			case found:
+				values[j], lines[j] = field, rest
+			default: // parted by something else, or not known
+				values[j], lines[j] = derived(line), derived(line)
+			}
+		}
+		if syntax.ValidName(name) {
+			a.varies(name)
+			a.set(name, values...)
+		}
+	}
 }
 
 func (a *Analysis) printfBuiltin(_ string, args []string) result {

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -46,17 +48,18 @@ func interpreter(a *Analysis, c *command) string {
 // snippet is a program being read.
 type snippet struct {
 	*Analysis
-	lang   language
-	args   []string
-	tokens []codeToken
-	at     int
-	names  map[string]string
-	out    output
+	lang    language
+	args    []string
+	tokens  []codeToken
+	at      int
+	names   map[string]string
+	imports map[string]string // Python's dotted names, by the names that they were imported as
+	out     output
 }
 
 func (a *Analysis) code(lang language, text string, args []string) string {
 	a.bytes += len(text)
-	s := snippet{Analysis: a, lang: lang, args: args, tokens: tokenize(lang, text), names: map[string]string{}}
+	s := snippet{Analysis: a, lang: lang, args: args, tokens: tokenize(lang, text), names: map[string]string{}, imports: map[string]string{}}
 	s.out.add(a.opaqueOutput())
 	a.stdin = ""
 	for s.at < len(s.tokens) && a.err == nil {
@@ -84,6 +87,11 @@ func (s *snippet) statement() {
 	case first.kind == identifier && startsWith(after, "=") && !startsWith(after, "=", "="):
 		s.at += 2
 		s.names[first.text] = s.expression(0)
+	case first.kind == identifier && (startsWith(after, "+", "=") || startsWith(after, ".", "=") || startsWith(after, "/", "=")):
+		s.at += 3
+		s.names[first.text] = s.copyOf(cmp.Or(s.names[first.text], unknown) + strings.Trim(after[0].text, "+.") + s.expression(0))
+	case s.lang == python && first.kind == identifier && among(first.text, "from import"):
+		s.importNames()
 	case first.kind == identifier && among(first.text, "for as") && len(after) > 1 && after[0].kind == identifier:
 		s.at += 2
 		s.names[after[0].text] = unknown
@@ -96,6 +104,26 @@ func (s *snippet) statement() {
 		s.at++
 	default:
 		s.expression(0)
+	}
+}
+
+// importNames reads Python's `import a as b` and `from a import b, c as d`.
+func (s *snippet) importNames() {
+	var module, name, previous string
+	for ; s.at < len(s.tokens) && !s.peek("\n") && !s.peek(";"); s.at++ {
+		switch t := s.tokens[s.at]; {
+		case t.kind != identifier || among(t.text, "from as"):
+		case t.text == "import":
+			module = name
+		case previous == "as":
+			s.imports[t.text] = name
+		case module != "":
+			name = module + "." + t.text
+			s.imports[t.text] = name
+		default:
+			name = t.text
+		}
+		previous = s.tokens[s.at].text
 	}
 }
 
@@ -122,12 +150,19 @@ func (s *snippet) expression(depth int) string {
 		case s.take("/"):
 			value = s.copyOf(joinPath(value, s.operand(depth)))
 		case s.take("%"):
-			s.operand(depth)
-			value = strings.ReplaceAll(value, "%s", unknown)
+			value = s.fill(value, "%s", elements(s.operand(depth)))
 		default:
 			return value
 		}
 	}
+}
+
+// fill puts values in place of a format's placeholders.
+func (s *snippet) fill(format, placeholder string, values []string) string {
+	for _, value := range values[:min(len(values), maxValues)] {
+		format = strings.Replace(format, placeholder, value, 1)
+	}
+	return s.copyOf(strings.ReplaceAll(format, placeholder, unknown))
 }
 
 func joinPath(parts ...string) string {
@@ -160,10 +195,11 @@ func (s *snippet) operand(depth int) string {
 	case backticks:
 		value = s.childShell(s.interpolate(t.text, depth), nil)
 	case identifier:
-		if name = t.text; s.lang != perl && s.at > 1 && startsWith(s.tokens[s.at-2:], ".") {
-			name = "." + name // a member of something that was not followed
+		if name = cmp.Or(s.imports[t.text], t.text); s.lang != perl && s.at > 1 && startsWith(s.tokens[s.at-2:], ".") {
+			name = "." + t.text // a member of something that was not followed
 		}
 	case symbol:
+		s.bindComprehension(depth)
 		if value = array(s.list(depth)); t.text == "{" {
 			return unknown + value
 		}
@@ -216,6 +252,22 @@ func (s *snippet) arguments(bracketed bool, depth int) []string {
 	return args
 }
 
+// bindComprehension looks ahead in [f(x) for x in items], so that f sees the items.
+func (s *snippet) bindComprehension(depth int) {
+	start := s.at
+	ahead := s.tokens[start:min(len(s.tokens), start+maxSequence)]
+	i := slices.Index(ahead, codeToken{identifier, "for"})
+	if s.lang != python || depth > 0 || i < 0 || i+2 >= len(ahead) || ahead[i+2].text != "in" || slices.Contains(ahead[:i], codeToken{symbol, "]"}) {
+		return
+	}
+	s.at += i + 3
+	items := s.expression(depth + 1)
+	if !s.peek("]") { // a condition picks among them
+		items = unknown
+	}
+	s.names[ahead[i+1].text], s.at = items, start
+}
+
 // list reads up to a closing bracket. A named item is kept as "…name=value".
 func (s *snippet) list(depth int) (items []string) {
 	fresh := true
@@ -229,7 +281,7 @@ func (s *snippet) list(depth int) (items []string) {
 			continue
 		case s.take("\n"):
 			continue
-		case t.kind == identifier && (startsWith(after, ":") || startsWith(after, "=") && !startsWith(after, "=", "=")):
+		case t.kind != symbol && (startsWith(after, ":") || startsWith(after, "=") && !startsWith(after, "=", "=")):
 			s.at += 2
 			item = unknown + t.text + "=" + s.expression(depth+1)
 		default:
@@ -250,21 +302,38 @@ func (s *snippet) list(depth int) (items []string) {
 
 // interpolate fills in the expressions of a template string.
 func (s *snippet) interpolate(text string, depth int) string {
-	opener := [...]string{python: "{", javascript: "${", ruby: "#{", perl: "$ENV{", applescript: "{"}[s.lang]
+	opener := [...]string{python: "{", javascript: "${", ruby: "#{", perl: "$", applescript: "{"}[s.lang]
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, opener)
+		if escaped, ok := strings.CutSuffix(before, `\`); ok && found {
+			out.WriteString(escaped + opener)
+			text = after
+			continue
+		}
 		out.WriteString(before)
 		if !found {
 			return out.String()
 		}
 		var inside string
-		inside, text, _ = strings.Cut(after, "}")
 		if s.lang == perl {
-			out.WriteString(s.environment(strings.Trim(inside, "'")))
-			continue
+			inside, text = perlVariable(after)
+		} else {
+			inside, text, _ = strings.Cut(after, "}")
 		}
-		inner := snippet{Analysis: s.Analysis, lang: s.lang, args: s.args, tokens: tokenize(s.lang, inside), names: s.names}
+		inner := snippet{Analysis: s.Analysis, lang: s.lang, args: s.args, tokens: tokenize(s.lang, inside), names: s.names, imports: s.imports}
 		out.WriteString(inner.expression(depth + 1))
 	}
+}
+
+// perlVariable parts what follows a $ in a string into the variable and the rest.
+func perlVariable(text string) (variable, rest string) {
+	end := 0
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	if strings.HasPrefix(text[end:], "{") {
+		end = through(text, end, "}")
+	}
+	return "$" + text[:end], text[end:]
 }

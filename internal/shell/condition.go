@@ -8,7 +8,8 @@ import (
 )
 
 // A test is worked out with its empty variables left empty. If it then fails,
-// the commands behind it can run only when those variables have a value.
+// the commands behind it can run only when those variables have a value. Likewise
+// a test that fails for a loop's item keeps that item from them.
 
 type truth int
 
@@ -32,9 +33,9 @@ func (a *Analysis) tested(t truth) result {
 	r := result{isTest: true}
 	switch t {
 	case no:
-		r.ifTrue = slices.Clone(a.blanks)
+		r.ifTrue = a.doubted()
 	case yes:
-		r.ifFalse = slices.Clone(a.blanks)
+		r.ifFalse = a.doubted()
 	case maybe:
 	}
 	return r
@@ -103,6 +104,8 @@ func (a *Analysis) unaryTest(op, operand string) truth {
 			a.blanks = append(a.blanks, operand)
 			return no
 		}
+	case isSweep(operand) && among(op, "-L -h -S -p"):
+		return no
 	case !known(operand):
 	case op == "-n":
 		return truthOf(operand != "")
@@ -115,13 +118,13 @@ func (a *Analysis) unaryTest(op, operand string) truth {
 }
 
 func compare(x, op, y string) truth {
-	switch {
+	switch x = strings.ReplaceAll(x, listed, "*"); {
 	case !known(x) || !known(y):
 	case op == "=" || op == "==":
 		return truthOf(matchGlob(y, x))
 	case op == "!=":
 		return truthOf(!matchGlob(y, x))
-	case op == "=~" && x == "":
+	case op == "=~" && x == "", isSweep(x) && among(op, "=~ -nt -ot"):
 		return no
 	case x == "0" && strings.Trim(y, "0123456789") == "": // the length of an empty variable
 		return truthOf(op == "-le" || among(op, "-eq -ge") && y == "0" || among(op, "-ne -lt") && y != "0")

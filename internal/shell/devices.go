@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -49,7 +50,9 @@ func diskutil(a *Analysis, c *command) string {
 	return unknownLine
 }
 
-func ddrescue(a *Analysis, c *command) string {
-	a.write(c.operand(min(1, len(c.operands)-1)), "")
+// writesImage is for a tool that copies an image to its --target, or else to the
+// operand after those that the table skips.
+func writesImage(a *Analysis, c *command) string {
+	a.write(cmp.Or(c.value("--target"), c.operand(min(c.program.skip, len(c.operands)-1))), "")
 	return unknownLine
 }

@@ -13,7 +13,7 @@ type disk struct {
 	lookups    int
 	realPaths  map[string]string
 	repository *repository
-	guarded    *guardFiles
+	guarded    []string
 }
 
 const (

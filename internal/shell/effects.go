@@ -23,6 +23,11 @@ func (a *Analysis) resolve(name string) string {
 	if len(name) > maxPath {
 		return unknown
 	}
+	if before, ok := strings.CutSuffix(strings.TrimSuffix(name, "/"), listed); ok {
+		if glob := a.resolve(before + "*"); path.Dir(glob) == a.listing {
+			return glob
+		}
+	}
 	if !isAbs(name) && !strings.HasPrefix(name, unknown) {
 		name = a.dir() + "/" + name
 	}
@@ -30,6 +35,13 @@ func (a *Analysis) resolve(name string) string {
 		return unknown
 	}
 	return name
+}
+
+// namesIn stands for the names of all that a folder holds. They are a glob again
+// only when joined to that same folder.
+func (a *Analysis) namesIn(folder string) string {
+	a.listing = a.resolve(folder)
+	return listed
 }
 
 // show spells a path for a fact, with the home as ~.
@@ -171,7 +183,7 @@ func (a *Analysis) store(arg, content string, appending bool) {
 func (a *Analysis) isDisk(name string) bool {
 	device, ok := strings.CutPrefix(name, "/dev/")
 	if !ok {
-		return false
+		return name == "/dev" && len(a.blanks) > 0 // /dev/$DISK
 	}
 	for prefix := range strings.FieldsSeq("sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop nbd rbd dasd zvol/ pmem ada nda root vg block/ " + unknown) {
 		if strings.HasPrefix(device, prefix) {
@@ -249,6 +261,12 @@ func (a *Analysis) spread(label, name, target string, recursive bool) {
 	}
 }
 
+// Stand-ins for the history in a .git folder.
+const (
+	packedObjects = "/objects/pack/pack-0.pack"
+	looseObject   = "/objects/00/00"
+)
+
 func (a *Analysis) checkRepository(name, target string, recursive bool) {
 	if a.machine != nil || !isAbs(name) || !recursive && !strings.Contains(target, ".git") {
 		return
@@ -257,9 +275,11 @@ func (a *Analysis) checkRepository(name, target string, recursive bool) {
 	for _, gitDir := range repo.gitDirs {
 		for _, pair := range [...][2]string{{name, gitDir}, {target, a.physical(gitDir)}} {
 			glob, gitDir := pair[0], pair[1]
-			pack := gitDir + "/objects/pack/pack-0.pack"
-			lost := a.relate(glob, pack) == same || a.relate(glob, gitDir+"/objects/00/00") == same ||
-				recursive && a.holds(glob, pack) || repo.worktree && a.relate(glob, gitDir) == same
+			reaches := func(object string) bool {
+				r := a.relate(glob, gitDir+object)
+				return r == same || r == above && recursive
+			}
+			lost := reaches(packedObjects) || reaches(looseObject) || repo.worktree && a.relate(glob, gitDir) == same
 			// Emptying the work tree can be undone, but is never meant if an empty variable leads there.
 			folder, isEmptied := emptied(glob)
 			if lost || recursive && isEmptied && folder == repo.root && a.blankHint() != "" {

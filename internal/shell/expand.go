@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -161,7 +162,7 @@ func (a *Analysis) tilde(s *splitter, text string, endsWord bool) string {
 		return text
 	}
 	user, _, hasSlash := strings.Cut(after, "/")
-	if !hasSlash && !endsWord || strings.ContainsAny(user, `*?[\$.`) {
+	if !hasSlash && !endsWord || strings.ContainsAny(user, `*?[\$`) {
 		return text
 	}
 	home := a.value("HOME")
@@ -170,8 +171,12 @@ func (a *Analysis) tilde(s *splitter, text string, endsWord bool) string {
 		home = a.dir()
 	case user == "-":
 		home = a.value("OLDPWD")
+	case user != "" && user == path.Base(a.home()):
+		home = a.home()
 	case user == "root":
 		home = "/root"
+	case strings.Contains(user, ".") && !a.exists(path.Dir(a.home())+"/"+user):
+		return text // a file such as ~draft.tmp
 	case user != "" && user != a.value("USER"):
 		home = "/home/" + user
 	case user != "" || home == unset:

@@ -25,6 +25,7 @@ const (
 	Write
 	Delete
 	DeleteTree
+	DeleteUntracked // of a tree, the files that git does not track
 )
 
 // File is one effect on one file.

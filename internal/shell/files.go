@@ -26,10 +26,8 @@ func rmdir(a *Analysis, c *command) string {
 }
 
 func removesTrees(a *Analysis, c *command) string {
-	for _, name := range c.subjects() {
-		a.remove(name, true)
-	}
-	return ""
+	c.options = append(c.options, option{name: "--recursive"})
+	return rm(a, c)
 }
 
 // trash is recoverable, like a move.
@@ -130,10 +128,13 @@ func dd(a *Analysis, c *command) string {
 	return ""
 }
 
-func shred(a *Analysis, c *command) string {
-	writes(a, c)
-	if c.has("--remove") {
-		rm(a, c)
+// wipes models shred and truncate, which empty a folder as well as rm does.
+func wipes(a *Analysis, c *command) string {
+	for _, name := range c.operands {
+		a.write(name, "")
+		if _, everything := emptied(name); everything || c.has("--remove") {
+			a.remove(name, false)
+		}
 	}
 	return ""
 }
@@ -187,7 +188,14 @@ func (a *Analysis) permissions(label, arg string, disables bool) {
 	a.onPath(arg, func(name string) {
 		a.effect(label, name, File{})
 		if folder, ok := emptied(name); ok {
+			if strings.HasSuffix(name, "*/*") && among(label, "@chmod @chown") { // as from find -exec
+				label += "-tree"
+			}
 			a.effect(label, folder, File{})
+		} else if path.Dir(name) == "/" && isGlob(name) {
+			for _, match := range a.matchingFolders(name) {
+				a.effect(label, match, File{})
+			}
 		}
 		if disables || !isGlob(name) {
 			a.checkGuard(name, a.physical(name), disables && label == "@chmod-tree")

@@ -32,6 +32,7 @@ type search struct {
 	file    standIn
 	reached map[int][]standIn // by the position of an action
 	pruned  bool
+	user    string
 }
 
 func find(a *Analysis, c *command) string {
@@ -69,7 +70,7 @@ func isFindAction(arg string) bool {
 }
 
 func (a *Analysis) findFrom(start string, expr []string) string {
-	s := search{args: expr, reached: map[int][]standIn{}}
+	s := search{args: expr, user: a.getenv("USER"), reached: map[int][]standIn{}}
 	least, most := depthOption(expr, "-mindepth", 0), depthOption(expr, "-maxdepth", maxDepth)
 	var pruned []string
 	for _, file := range a.standIns(start, expr, max(least, 2)) {
@@ -113,17 +114,29 @@ func (a *Analysis) standIns(start string, expr []string, deep int) []standIn {
 		{prefix + "*", anyName, 1, false},
 		{prefix + "*/*", anyName, deep, false},
 	}
+	from := a.resolve(start)
+	// A glob can say where the deeper matches are only if no part of the tree is left out.
+	wholeTree := !slices.ContainsFunc(expr, func(arg string) bool {
+		return among(arg, "! -not -path -ipath -wholename -maxdepth")
+	}) && (!slices.Contains(expr, "-prune") || !slices.Contains(expr, "-o"))
 	for i, arg := range expr[:len(expr)-1] {
-		if name := expr[i+1]; (arg == "-name" || arg == "-iname") && len(files) < maxSequence {
+		name := expr[i+1]
+		if !among(arg, "-name -iname") || len(files) >= maxSequence {
+			continue
+		}
+		// A name that is sought through all the homes is not itself a user's.
+		if !among(from, "/home /Users") || slices.Contains(expr, "-maxdepth") || matchGlob(name, path.Base(a.home())) {
 			files = append(files, standIn{prefix + name, name, 1, true}, standIn{prefix + name, name, 1, false})
+		}
+		if wholeTree {
+			files = append(files, standIn{prefix + "**/" + name, name, deep, true}, standIn{prefix + "**/" + name, name, deep, false})
 		}
 	}
 	if a.machine != nil {
 		return files
 	}
-	from := a.resolve(start)
 	for _, gitDir := range a.repo().gitDirs {
-		for _, file := range [...]standIn{{path: gitDir, isDir: true}, {path: gitDir + "/objects/00/00"}} {
+		for _, file := range [...]standIn{{path: gitDir, isDir: true}, {path: gitDir + looseObject}, {path: gitDir + packedObjects}} {
 			if file.path != from && within(file.path, from) {
 				below := strings.TrimPrefix(file.path[len(from):], "/")
 				files = append(files, standIn{prefix + below, path.Base(below), 1 + strings.Count(below, "/"), file.isDir})
@@ -237,6 +250,8 @@ func (s *search) primary(reach truth) truth {
 		return truthOf(matchGlob(operand, strings.ReplaceAll(s.file.path, "*", anyName)))
 	case "-type":
 		return truthOf(s.file.isDir && strings.Contains(operand, "d") || !s.file.isDir && strings.Contains(operand, "f"))
+	case "-user", "-regex":
+		return max(maybe, truthOf(operand == s.user || operand == ".*"))
 	case "-prune":
 		s.pruned = s.pruned || reach == yes
 		return yes

@@ -12,31 +12,28 @@ const (
 	settingsFile = "guardrails.toml"
 )
 
-// guardFiles is the guard's own files, each under its name and, where a link
+// guardPaths lists the guard's own files, each under its name and, where a link
 // leads elsewhere, under its real one too.
-type guardFiles struct{ paths []string }
-
 func (a *Analysis) guardPaths() []string {
 	if a.guarded != nil {
-		return a.guarded.paths
+		return a.guarded
 	}
-	a.guarded = &guardFiles{}
 	a.addGuardPath(path.Join(a.ctx.Home, agentsFolder, settingsFile))
 	if a.ctx.GuardPaths != nil {
 		for _, name := range a.ctx.GuardPaths() {
 			a.addGuardPath(slashed(name))
 		}
 	}
-	return a.guarded.paths
+	return a.guarded
 }
 
 func (a *Analysis) addGuardPath(name string) {
 	if path.Base(name) == killSwitch {
 		return
 	}
-	a.guarded.paths = append(a.guarded.paths, name)
+	a.guarded = append(a.guarded, name)
 	if target := a.physical(name); target != name {
-		a.guarded.paths = append(a.guarded.paths, target)
+		a.guarded = append(a.guarded, target)
 	}
 	// Stowed rules and a team's file are links from these folders to elsewhere.
 	if among(path.Base(name), "hooks patterns.d") {

@@ -51,6 +51,8 @@ func (s *snippet) evaluate(name, receiver string, args []string, called bool) (s
 		return s.dir(), true
 	case member == "parent" && known(receiver):
 		return path.Dir(receiver), true
+	case member == "rmtree" && s.lang == ruby && !called: // Pathname's
+		return s.fileFunction(owner, member, receiver, nil)
 	case !called:
 		return unknown, false
 	case among(member, "argv ARGV $ARGV"):
@@ -83,7 +85,11 @@ func (s *snippet) pathFunction(owner, member, receiver string, args []string) (s
 		if subject == "~" || strings.HasPrefix(subject, "~/") {
 			subject = s.environment("HOME") + subject[1:]
 		}
-		return subject, member != "glob" || s.lang == perl
+		return subject, member != "glob" || s.lang == perl || among(owner, "Dir glob")
+	case "format":
+		return s.fill(receiver, "{}", args), strings.Contains(receiver, "{}")
+	case "new":
+		return subject, owner == "Pathname"
 	case "expandvars":
 		return strings.ReplaceAll(subject, "$HOME", s.environment("HOME")), true
 	case "str", "String", "abspath", "realpath", "normpath", "absolute", "toString", "to_s", "fspath":
@@ -100,7 +106,7 @@ func (s *snippet) pathFunction(owner, member, receiver string, args []string) (s
 	case "iterdir":
 		return receiver + "/*", true
 	case "require":
-		return subject, subject == "child_process" || subject == "node:child_process"
+		return subject, among(subject, "child_process node:child_process rimraf")
 	case "joinpath":
 		return joinPath(append([]string{receiver}, args...)...), true
 	case "resolve":
@@ -115,11 +121,18 @@ func (s *snippet) pathFunction(owner, member, receiver string, args []string) (s
 }
 
 func (s *snippet) startsProcess(owner, member string, args []string) bool {
-	starts := among(member, "system popen Popen execSync spawnSync execFileSync execFile spawn check_call check_output getoutput") ||
-		among(member, "run call") && among(owner, "subprocess sp") ||
+	starts := among(member, "system popen Popen execSync spawnSync execFileSync execFile spawn check_call check_output getoutput "+
+		"getstatusoutput execvp execv capture2 capture2e capture3 popen3") ||
+		among(member, "run call") && owner == "subprocess" ||
 		member == "exec" && s.lang != python && (owner == "" || among(owner, "child_process cp"))
 	if !starts {
 		return false
+	}
+	if len(args) > 0 {
+		args[0] = strings.TrimPrefix(args[0], unknown+"args=")
+	}
+	if len(args) > 1 && strings.HasPrefix(member, "execv") {
+		args = args[1:] // the list repeats the program
 	}
 	if len(args) == 0 || strings.HasPrefix(args[0], unknown) {
 		return true
@@ -161,7 +174,8 @@ func (s *snippet) fileFunction(owner, member, receiver string, args []string) (s
 		}
 	}
 	switch verb := strings.TrimSuffix(member, "Sync"); {
-	case among(verb, "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir"):
+	case among(verb, "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir"),
+		verb == "sync" && (owner == "rimraf" || receiver == "rimraf"):
 		for _, name := range elements(first) {
 			act(name, func(name string) { s.remove(name, true) })
 		}

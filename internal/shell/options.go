@@ -242,7 +242,8 @@ func (c *command) needs() (count int) {
 	return count
 }
 
-// inquiry returns the label of a command that only explains or rehearses.
+// inquiry returns the label of a command that only explains or rehearses, or that
+// talks to a local stand-in for a cloud.
 func (c *command) inquiry() string {
 	switch {
 	case c.has("--help"), c.has("--version") && len(c.operands)+len(c.words) == 0:
@@ -252,6 +253,8 @@ func (c *command) inquiry() string {
 		return "@help"
 	case c.has("--dry-run") && (c.value("--dry-run") == "" || among(c.value("--dry-run"), "true client server")):
 		return "@dry-run"
+	case slices.ContainsFunc(connectionHosts(c.value("--endpoint-url")), isLocalHost):
+		return "@emulated"
 	}
 	return ""
 }

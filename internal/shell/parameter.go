@@ -58,7 +58,7 @@ func (a *Analysis) parameter(s *splitter, p *syntax.ParamExp, q quoting) {
 			}
 		default:
 			a.steps += len(values)
-			values = each(values, a.word(p.Exp.Word), func(value, pattern string) string { return trim(value, op, pattern) })
+			values = each(values, a.word(p.Exp.Word), func(value, pattern string) string { return a.trim(value, op, pattern) })
 		}
 	}
 	if p.Repl != nil {
@@ -172,7 +172,7 @@ func each(values []string, operand string, f func(value, operand string) string)
 }
 
 // trim applies ${x#pattern} and its kin. What is left of a glob is unknown.
-func trim(value, op, pattern string) string {
+func (a *Analysis) trim(value, op, pattern string) string {
 	switch op {
 	case "^^":
 		return strings.ToUpper(value)
@@ -181,6 +181,9 @@ func trim(value, op, pattern string) string {
 	case "#", "##", "%", "%%":
 	default:
 		return unknown
+	}
+	if folder, ok := strings.CutSuffix(value, "/*"); ok && op == "##" && pattern == "*/" {
+		return a.namesIn(folder + "/")
 	}
 	if strings.Contains(value, "*") && pattern != "/" {
 		return unknown

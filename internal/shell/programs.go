@@ -79,7 +79,7 @@ func wrapperRow(key string) program {
 	case "exec":
 		return program{runs, "-a=", wrapper, 0}
 	case "nohup", "setsid", "busybox", "toybox", "unbuffer", "chronic", "torsocks", "proxychains", "proxychains4", "fakeroot",
-		"catchsegv", "cross-env", "go tool", "command", "eatmydata", "unshare",
+		"catchsegv", "cross-env", "go tool", "command", "eatmydata", "unshare", "systemd-inhibit", "firejail", "valgrind", "ssh-agent", "shx", "sail",
 		"poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec", "rbenv exec", "pyenv exec",
 		"asdf exec", "devbox run", "git bisect run", "guardrails run", "guardrails attest", "xcrun", "arch":
 		return program{runs, "", wrapper, 0}
@@ -99,15 +99,19 @@ func wrapperRow(key string) program {
 		return program{runs, "-p= -f= -d= -P=", wrapper, 0}
 	case "xvfb-run", "systemd-run":
 		return program{runs, "-s|--server-args= -n= -u|--unit= -p|--property= -E|--setenv=", wrapper, 0}
+	case "nsenter":
+		return program{runs, "-t|--target= -S= -G=", wrapper, 0}
+	case "at", "batch":
+		return program{runsInput, "", textual, 0}
 	case "wsl":
 		return program{runs, "-d|--distribution= -u|--user= --cd|--chdir=", wrapper, 0}
 	case "timeout":
 		return program{runs, "-k|--kill-after= -s|--signal=", wrapper, 1}
 	case "flock":
 		return program{runs, "-w|--wait|--timeout= -E= -c|--command=", wrapper, 1}
-	case "taskset", "chrt", "repeat", "setarch", "gosu", "su-exec":
+	case "taskset", "chrt", "repeat", "setarch", "gosu", "su-exec", "ip netns exec":
 		return program{runs, "", wrapper, 1}
-	case "script":
+	case "script", "sg":
 		return program{runs, "-c|--command=", wrapper, 1}
 	case "chroot":
 		return program{chroot, "", wrapper, 1}
@@ -129,7 +133,7 @@ func wrapperRow(key string) program {
 		return program{launches, "--tags= --ldflags= -C=", wrapper | singleDash, 0}
 	case "php":
 		return program{launches, "-d= -r=", optionsFirst, 0}
-	case "watch":
+	case "watch", "entr":
 		return program{runsJoined, help + "-n|--interval=", wrapper, 0}
 	case "concurrently", "hyperfine":
 		return program{runsEach, "-n|--names= -c= -w|--warmup= -r|--runs=", textual, 0}
@@ -144,11 +148,11 @@ func wrapperRow(key string) program {
 		return program{runs, "-S= -c= -p= -X|--help", wrapper, 0}
 	case "ssh", "mosh", "autossh":
 		return program{ssh, "-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -M? -O= -o= -p= -Q= -R= -S= -W= -w= -G|--help", wrapper, 1}
-	case "gcloud compute ssh", "vagrant ssh":
-		return program{ssh, "-c|--command=", textual, 1}
+	case "gcloud compute ssh", "vagrant ssh", "fly ssh", "flyctl ssh":
+		return program{ssh, "-c|-C|--command=", textual, 1}
 	case "docker exec", "docker run", "docker container exec", "docker container run", "docker compose exec", "docker compose run":
 		return program{containerExec, containers, wrapper, 1}
-	case "kubectl exec", "kubectl run":
+	case "kubectl exec", "kubectl run", "lxc exec", "incus exec", "multipass exec":
 		return program{containerExec, "-c|--container= --image=", textual, 1}
 	case "python":
 		return program{interpreter, help + "-c|--eval= -m|--module -W= -X=", optionsFirst, 0}
@@ -185,10 +189,12 @@ func textRow(key string) program {
 		return program{passes, "", textual, 0}
 	case "sort":
 		return program{passes, "-k= -t= -o|--output=", textual, 0}
-	case "head", "tail":
+	case "head":
 		return program{filters, "-n|--lines= -c|--bytes=", textual, 0}
+	case "tail":
+		return program{tail, "-n|--lines= -c|--bytes=", textual, 0}
 	case "cut":
-		return program{filters, "-d= -f= -c= -b=", textual, 0}
+		return program{cut, "-d|--delimiter= -f|--fields= -c= -b=", textual, 0}
 	case "base64", "xxd", "od", "hexdump", "strings", "rev", "fold", "paste", "column", "diff", "envsubst", "view":
 		return program{filters, "-w= -o|--output=", textual, 0}
 	case "tr":
@@ -213,8 +219,10 @@ func textRow(key string) program {
 		return program{clipboard, "", textual, 0}
 	case "pwd":
 		return program{pwd, "", textual, 0}
-	case "whoami", "id":
+	case "whoami", "logname", "id":
 		return program{whoami, "", textual, 0}
+	case "getent":
+		return program{getent, "", textual, 0}
 	case "printenv":
 		return program{printenv, "", textual, 0}
 	case "dirname":
@@ -242,11 +250,11 @@ func fileRow(key string) program {
 		return program{rmdir, "", textual, 0}
 	case "rm", "unlink", "srm":
 		return program{rm, "-r|-R|--recursive", gnu, 0}
-	case "rimraf":
+	case "rimraf", "del-cli":
 		return program{removesTrees, help, textual | launched, 0}
 	case "trash", "trash-put", "gio trash":
 		return program{trash, "", textual, 0}
-	case "touch", "truncate", "fallocate":
+	case "touch", "fallocate":
 		return program{writes, "-d|--date= -r|--reference= -t= -s|--size= -l|--length= -o=", textual, 0}
 	case "vi", "vim", "nvim", "nano", "ed", "ex", "emacs", "sudoedit":
 		return program{writes, "-c= -u= -S= -R|--help", textual | plusOptions, 0}
@@ -262,8 +270,8 @@ func fileRow(key string) program {
 		return program{ln, transfer + "-n|-h|--no-target-directory", 0, 0}
 	case "dd", "dcfldd", "dc3dd":
 		return program{dd, "", textual, 0}
-	case "shred":
-		return program{shred, "-n|--iterations= -s|--size= -u|--remove --random-source=", gnu, 0}
+	case "shred", "truncate":
+		return program{wipes, "-n|--iterations= -s|--size= -r|--reference= -u|--remove --random-source=", gnu, 0}
 	case "chmod":
 		return program{chmod, "-R|--recursive --reference=", gnu, 0}
 	case "chown", "chgrp":
@@ -285,7 +293,9 @@ func fileRow(key string) program {
 	case "gzip", "bzip2", "xz":
 		return program{compresses, "-k|-c|--stdout|-l|-t|--keep -r|--recursive -T=", 0, 0}
 	case "go build":
-		return program{writesOutput, "-o|--output= --tags= --ldflags=", singleDash | optionsFirst, 0}
+		return program{converts, "-o|--output= --tags= --ldflags=", singleDash | optionsFirst, 0}
+	case "openssl":
+		return program{converts, "--in= --out|--output=", singleDash, 0}
 	case "unzip":
 		return program{unzip, "-d=", 0, 0}
 	case "curl":
@@ -323,8 +333,12 @@ func fileRow(key string) program {
 		return program{formatsIfAsked, "--security-erase|--security-erase-enhanced|--write-sector|--write=", textual, 0}
 	case "parted":
 		return program{parted, "-l|--list|-h|--help -a|--align=", textual, 0}
-	case "ddrescue":
-		return program{ddrescue, "-b= -r=", 0, 0}
+	case "ddrescue", "bmaptool copy":
+		return program{writesImage, "-b= -r= --bmap=", 0, 1}
+	case "qemu-img convert":
+		return program{writesImage, "-f= -O= -o=", 0, 1}
+	case "asr":
+		return program{writesImage, "-s|--source= -t|--target=", 0, 0}
 	case "diskutil":
 		return program{diskutil, "", noOptions | textual, 0}
 	}
@@ -338,12 +352,14 @@ func toolRow(key string) program {
 	case "git":
 		return program{nil, "-C|--chdir= -c|--config= --git-dir= --work-tree= --namespace= --config-env=", subcommands | leadingGlobals, 0}
 	case "git push":
-		return program{nil, help + "-f|--force --force-with-lease? --force-if-includes --follow-tags -d|--delete --mirror --prune " +
+		return program{gitPush, help + "-f|--force --force-with-lease? --force-if-includes --follow-tags -d|--delete --mirror --prune " +
 			"--progress --porcelain -n|--dry-run -u|--set-upstream -o|--push-option= --repo= --receive-pack|--exec=", gitSub, 0}
 	case "git commit", "git tag", "git merge", "git notes":
 		return program{nil, "-m|--message= -F|--file=", textual, 0}
 	case "git log", "git grep", "git show", "git diff", "git status", "git add":
 		return program{nil, "", optionsFirst | textual, 0}
+	case "git config":
+		return program{gitConfig, "", textual, 0}
 	case "git gc":
 		return program{gitGC, help + "--prune?", gitSub, 0}
 	case "git reflog", "git prune":
@@ -351,17 +367,17 @@ func toolRow(key string) program {
 	case "git rev-parse":
 		return program{gitRevParse, "--absolute-git-dir|--git-dir", optionsFirst | textual, 0}
 	case "git rm":
-		return program{gitRm, help + "-n|--dry-run", textual, 0}
+		return program{gitRm, help + "-f|--force -n|--dry-run", textual, 0}
 	case "git checkout":
 		return program{gitCheckout, help + "-f|--force -b|-B|--orphan|--branch= --conflict=", textual, 0}
 	case "git restore":
 		return program{gitCheckout, help + "-S|--staged -W|--worktree -s|--source=", textual, 0}
 	case "git clean":
-		return program{nil, help + "-f|--force -n|--dry-run -e|--exclude=", gitSub, 0}
+		return program{gitClean, help + "-f|--force -n|--dry-run -e|--exclude=", gitSub, 0}
 	case "git reset", "git switch", "git worktree", "git stash":
 		return program{nil, help + "-f|--force --hard -m|--message=", gitSub, 0}
-	case "git rebase":
-		return program{gitRebase, "-x|--exec=", textual, 0}
+	case "git rebase", "git filter-branch":
+		return program{gitRebase, "-x|--tree-filter|--index-filter|--exec=", textual, 0}
 	case "git submodule foreach":
 		return program{gitForeach, "", optionsFirst | textual, 0}
 	case "gh":
@@ -377,9 +393,9 @@ func toolRow(key string) program {
 	case "dpkg", "rpm":
 		return program{uninstalls, "-r|-P|--purge|-e|--erase|--remove", textual, 0}
 	case "cargo", "pipx":
-		return program{uninstalls, help + "-n|--dry-run -p|--package= --manifest-path=", subcommands, 0}
+		return program{uninstalls, help + "-n|--dry-run -p|--package= --manifest-path=", subcommands | plusOptions, 0}
 	case "npm":
-		return program{nodeManager, help + "-g|--global -F|--filter= -w|--workspace? --prefix|-C|--dir|--cwd= --registry= -e|--eval=", subcommands, 0}
+		return program{nodeManager, help + "-g|--global -F|--filter= --workspace= --prefix|-C|--dir|--cwd= --registry= -e|--eval=", subcommands, 0}
 	case "bw", "bws", "lpass", "rbw", "nordpass", "keepassxc-cli", "pass":
 		return program{nil, help + "-v|-V|--version", subcommands, 0}
 	case "op":
@@ -403,7 +419,8 @@ func toolRow(key string) program {
 		return program{nil, help + "-n|--dry-run -T|-D|--help", subcommands, 0}
 	case "go", "uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "bundle", "rbenv", "pyenv", "asdf", "devbox", "direnv", "dotenvx",
 		"doppler", "infisical", "railway", "mise", "aws-vault", "conda", "mamba", "micromamba", "vagrant", "deno", "gio", "nvme",
-		"zpool", "cryptsetup", "gem", "git bisect", "git submodule", "docker container", "gcloud compute":
+		"zpool", "cryptsetup", "gem", "git bisect", "git submodule", "docker container", "gcloud compute", "ip", "ip netns",
+		"lxc", "incus", "multipass", "qemu-img", "bmaptool", "clickhouse", "mc":
 		return program{nil, help, subcommands, 0}
 	case "tmux":
 		return program{nil, "-L= -S= -f=", subcommands | leadingGlobals, 0}
@@ -422,7 +439,7 @@ func cloudRow(key string) program {
 		return program{nil, help + "-v|--volumes -t|--timeout= --rmi=", textual, 0}
 	case "kubectl", "helm":
 		return program{nil, help + "-n|--namespace= --context|--kube-context= --kubeconfig= --cluster= --user= --as= -s|--server= " +
-			"-l|--selector= -o|--output= -A|--all-namespaces --grace-period= --timeout=", subcommands, 0}
+			"-f|-k|--kustomize|--filename= -l|--selector= -o|--output= -A|--all-namespaces --grace-period= --timeout=", subcommands, 0}
 	case "terraform", "tofu", "terragrunt":
 		return program{terraform, help + "--non-interactive|--terragrunt-non-interactive|--auto-approve --var= --var-file= " +
 			"--target= --out= --chdir=", subcommands | singleDash, 0}
@@ -437,7 +454,7 @@ func cloudRow(key string) program {
 		return program{nil, "", subcommands, 0}
 	case "gsutil", "s3cmd":
 		return program{nil, "-o= -h= -u= -i= -c=", subcommands, 0}
-	case "aws s3 rm", "aws s3 rb", "gcloud storage rm", "gsutil rm", "gsutil rb", "s3cmd rb", "s3cmd rm", "s3cmd del":
+	case "aws s3 rm", "aws s3 rb", "gcloud storage rm", "gsutil rm", "gsutil rb", "s3cmd rb", "s3cmd rm", "s3cmd del", "mc rb":
 		return program{bucketRemoval, "-r|-R|--recursive --include= --exclude=", textual, 0}
 	case "bq":
 		return program{nil, "--project_id= --location=", subcommands, 0}
@@ -453,7 +470,7 @@ func cloudRow(key string) program {
 		return program{sqlClient, "-e|--execute|--command= -h|--login-path|--host= -P|--port= -u|--user= -p|--password? -D|--database= -S|--socket=", textual, 0}
 	case "sqlcmd":
 		return program{sqlClient, "-Q|-q|--command= -i|--file= -S|--host= -U= -P= -d=", textual, 0}
-	case "clickhouse-client", "cockroach":
+	case "clickhouse-client", "clickhouse client", "cockroach":
 		return program{sqlClient, "-q|--query|-e|--execute|--command= -h|--host= --url|--dbname= -u|--user= --port=", textual, 0}
 	case "sqlite3", "duckdb":
 		return program{sqlClient, "-c|--cmd|--command= --separator= --init|--file=", singleDash, 1}

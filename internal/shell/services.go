@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,38 @@ func gitGC(a *Analysis, c *command) string {
 	return unknownLine
 }
 
+// gitPush sees what a refspec is meant to do when the name in it is an empty variable.
+func gitPush(a *Analysis, c *command) string {
+	for _, refspec := range c.operands {
+		if among(refspec, "+ :") && len(a.blanks) > 0 {
+			a.alsoRuns("git push " + refspec + unknown)
+		}
+	}
+	return unknownLine
+}
+
+func gitConfig(a *Analysis, c *command) string {
+	if slices.ContainsFunc(c.operands, func(arg string) bool { return strings.Contains(arg, token) }) {
+		a.note("@save-token", "gitconfig")
+	}
+	return unknownLine
+}
+
+// gitClean is followed only with -x, since otherwise the ignore files decide what goes.
+func gitClean(a *Analysis, c *command) string {
+	if !c.has("--force") || !c.has("-x") || c.has("--exclude") {
+		return unknownLine
+	}
+	paths := c.operands
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, arg := range paths {
+		a.onPath(arg, func(name string) { a.effect("@delete-untracked", name, File{Effect: DeleteUntracked}) })
+	}
+	return unknownLine
+}
+
 func gitRevParse(a *Analysis, c *command) string {
 	if a.machine != nil || len(c.options) == c.globals {
 		return unknownLine
@@ -36,6 +69,10 @@ func gitRevParse(a *Analysis, c *command) string {
 	case repo.root == "":
 	case c.has("--show-toplevel"):
 		return repo.root + "\n"
+	case c.has("--show-cdup"):
+		return repo.root + "/\n"
+	case c.has("--git-path") && c.operand(0) != "":
+		return repo.gitDirs[len(repo.gitDirs)-1] + "/" + c.operand(0) + "\n"
 	case c.has("--git-common-dir"):
 		return repo.gitDirs[len(repo.gitDirs)-1] + "\n"
 	case c.has("--git-dir") && !repo.worktree:
@@ -54,6 +91,9 @@ func gitRm(a *Analysis, c *command) string {
 			effect := Delete
 			if c.has("-r") {
 				effect = DeleteTree
+			}
+			if c.has("--force") {
+				a.effect("@discard-changes", name, File{})
 			}
 			a.effect("@delete", name, File{Effect: effect})
 			a.checkGuard(name, a.physicalParent(name), c.has("-r"))
@@ -88,8 +128,15 @@ func gitCheckout(a *Analysis, c *command) string {
 
 // isPathspec tells the first operand of git checkout from the name of a commit.
 func (a *Analysis) isPathspec(arg string) bool {
+	if arg == "." || strings.HasPrefix(arg, "./") || strings.HasSuffix(arg, "/") || isGlob(arg) {
+		return true
+	}
+	if !a.exists(a.dir()) { // only the name is left to go by
+		suffix := path.Ext(arg)
+		return len(suffix) > len(".x") && !strings.ContainsAny(suffix, "0123456789-"+unknown)
+	}
 	mode := a.stat(a.resolve(arg))
-	return arg == "." || strings.HasPrefix(arg, "./") || strings.HasSuffix(arg, "/") || isGlob(arg) || mode != 0 && mode.IsRegular()
+	return mode != 0 && mode.IsRegular()
 }
 
 func gitRebase(a *Analysis, c *command) string {
@@ -189,6 +236,9 @@ func uninstalls(a *Analysis, c *command) string {
 func nodeManager(a *Analysis, c *command) string {
 	if c.has("--global") || c.operand(0) == "global" {
 		return uninstalls(a, c)
+	}
+	if c.args[0] == "npm" && c.has("-w") { // which takes a value for npm alone
+		a.alsoRuns(spell(append([]string{"npm"}, c.from(1)...)))
 	}
 	if c.has("--eval") {
 		return a.code(javascript, c.value("--eval"), nil)

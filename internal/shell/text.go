@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -110,7 +111,37 @@ func digests(a *Analysis, c *command) string {
 	return unknownLine
 }
 
-func translates(a *Analysis, _ *command) string { return derived(a.stdin) + "\n" }
+func tail(a *Analysis, c *command) string {
+	if c.value("--lines") != "+2" {
+		return filters(a, c)
+	}
+	in := a.input(c.operands)
+	if first, rest, _ := strings.Cut(in, "\n"); known(first) && !isGlob(first) {
+		return rest
+	}
+	return in // the first line stands for many
+}
+
+// cut follows one field of one known line.
+func cut(a *Analysis, c *command) string {
+	in, delimiter := strings.TrimSuffix(a.input(c.operands), "\n"), c.value("--delimiter")
+	n, _ := strconv.Atoi(c.value("--fields"))
+	if len(in) <= shortValue && delimiter != "" && known(in) && !isGlob(in) && !strings.Contains(in, "\n") {
+		if fields := strings.Split(in, delimiter); n > 0 && n <= len(fields) {
+			return fields[n-1] + "\n"
+		}
+	}
+	return derived(in) + "\n"
+}
+
+// translates follows tr where it swaps or drops one character, as between separators.
+func translates(a *Analysis, c *command) string {
+	from, to := decodeEscapes(c.operand(0)), decodeEscapes(c.operand(1))
+	if len(from) != 1 || len(to) > 1 || c.has("-c") || to == "" && !c.has("-d") {
+		return derived(a.stdin) + "\n"
+	}
+	return strings.ReplaceAll(a.copyOf(a.stdin), from, to)
+}
 
 // scriptedFiles returns the files of grep, sed, awk or jq, whose first operand
 // is the script unless an option gives that.
@@ -129,7 +160,7 @@ func grep(a *Analysis, c *command) string {
 		return unknownLine
 	}
 	in := a.input(c.scriptedFiles())
-	if c.has("--invert-match") && isGlob(in) {
+	if c.has("--invert-match") && (isGlob(in) || strings.Contains(in, listed)) {
 		return in // nearly everything is left
 	}
 	return derived(in) + "\n"
@@ -150,6 +181,9 @@ func sed(a *Analysis, c *command) string {
 }
 
 func awk(a *Analysis, c *command) string {
+	if script := c.operand(0); strings.HasSuffix(c.key, "awk") && strings.Contains(script, "system") {
+		a.subshell(func() { a.code(ruby, script, nil) }) // whose strings, comments and calls look the same
+	}
 	files := c.scriptedFiles()
 	files = files[min(len(files), len(c.values("--arg"))):] // each of jq's has a second value
 	files = slices.DeleteFunc(slices.Clone(files), func(s string) bool { return strings.Contains(s, "=") })
@@ -194,8 +228,15 @@ func (a *Analysis) locate(program string) string {
 func pwd(a *Analysis, _ *command) string { return a.dir() + "\n" }
 
 func whoami(a *Analysis, c *command) string {
-	if user := a.getenv("USER"); user != "" && (c.key == "whoami" || c.has("-u") && c.has("-n")) {
+	if user := a.getenv("USER"); user != "" && (c.key != "id" || c.has("-u") && c.has("-n")) {
 		return user + "\n"
+	}
+	return unknownLine
+}
+
+func getent(a *Analysis, c *command) string {
+	if user := c.operand(1); c.operand(0) == "passwd" && user != "" && user == a.getenv("USER") {
+		return user + ":x:1000:1000::" + a.home() + ":/bin/sh\n"
 	}
 	return unknownLine
 }
@@ -220,8 +261,11 @@ func dirname(_ *Analysis, c *command) string {
 	return unknownLine
 }
 
-func basename(_ *Analysis, c *command) string {
-	if name := c.operand(0); known(name) && !isGlob(name) && name != "" {
+func basename(a *Analysis, c *command) string {
+	switch name := c.operand(0); {
+	case path.Base(name) == "*" && len(c.operands) == 1:
+		return a.namesIn(name+"/..") + "\n"
+	case known(name) && !isGlob(name) && name != "":
 		return strings.TrimSuffix(path.Base(name), c.operand(1)) + "\n"
 	}
 	return unknownLine
@@ -245,7 +289,7 @@ func mktemp(a *Analysis, c *command) string {
 }
 
 // ls prints globs in place of the names that it would list.
-func ls(_ *Analysis, c *command) string {
+func ls(a *Analysis, c *command) string {
 	switch {
 	case c.has("-l"):
 		return unknownLine
@@ -255,6 +299,8 @@ func ls(_ *Analysis, c *command) string {
 		return "*\n"
 	case c.has("--directory") || isGlob(c.operands[0]):
 		return strings.Join(c.operands, "\n") + "\n"
+	case c.has("--all"):
+		return a.namesIn(c.operands[0]) + "\n." + listed + "\n"
 	}
-	return unknownLine
+	return a.namesIn(c.operands[0]) + "\n"
 }

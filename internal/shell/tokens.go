@@ -45,7 +45,7 @@ func tokenize(lang language, text string) (tokens []codeToken) {
 			size = through(text, 2, "*/")
 		case c == '"' || c == '\'' || c == '`':
 			prefix := ""
-			if n := len(tokens) - 1; lang == python && n >= 0 && tokens[n].kind == identifier && among(tokens[n].text, "f r b u rb fr rf") {
+			if n := len(tokens) - 1; n >= 0 && tokens[n].kind == identifier && among(tokens[n].text, stringPrefixes(lang)) {
 				prefix, tokens = tokens[n].text, tokens[:n]
 			}
 			var t codeToken
@@ -69,6 +69,10 @@ func tokenize(lang language, text string) (tokens []codeToken) {
 		text = text[size:]
 	}
 	return tokens
+}
+
+func stringPrefixes(lang language) string {
+	return [...]string{python: "f r b u rb fr rf", javascript: "$", applescript: ""}[lang] // $`…` is Bun's and zx's shell
 }
 
 // expectsOperand tells the slash that opens a regular expression from a division.
@@ -153,7 +157,7 @@ func stringToken(lang language, prefix, text string) (t codeToken, size int) {
 		t.text = decodeEscapes(t.text)
 	}
 	switch {
-	case closer == "`" && lang != javascript:
+	case closer == "`" && (lang != javascript || prefix == "$"):
 		t.kind = backticks
 	case closer == "`", strings.Contains(prefix, "f"), closer == `"` && (lang == ruby || lang == perl):
 		t.kind = template

@@ -95,7 +95,9 @@ func tar(a *Analysis, c *command) string {
 	return a.opaqueOutput()
 }
 
-func writesOutput(a *Analysis, c *command) string {
+// converts is for a tool that names its files in options.
+func converts(a *Analysis, c *command) string {
+	a.read(c.value("--in"))
 	a.write(c.value("--output"), "")
 	return a.opaqueOutput()
 }

@@ -40,8 +40,9 @@ type change struct {
 
 // scope is the variables, with a trail that lets changes be taken back.
 type scope struct {
-	vars  map[string]variable
-	trail []change
+	vars    map[string]variable
+	trail   []change
+	varying []string // the variables of loops, and those that hold a sweep
 	expansion
 }
 
@@ -120,6 +121,9 @@ func (a *Analysis) put(name string, v variable) {
 		a.vars = map[string]variable{}
 	}
 	v.shell, v.machine = a.shell, a.machine
+	if slices.ContainsFunc(v.values, isSweep) {
+		a.varies(name)
+	}
 	a.trail = append(a.trail, change{name, a.vars[name]})
 	a.vars[name] = v
 }
@@ -201,13 +205,35 @@ func (v variable) or(other variable) variable {
 	return v
 }
 
-// assume records that a test has shown some variables not to be empty.
+func (a *Analysis) varies(name string) {
+	if len(a.varying) < maxValues && name != "" && name[0] != '-' && !slices.Contains(a.varying, name) {
+		a.varying = append(a.varying, name)
+	}
+}
+
+// isSweep reports whether a value stands for any of a folder's entries.
+func isSweep(value string) bool {
+	value = strings.TrimSuffix(value, "/")
+	return len(value) <= shortValue && (strings.HasSuffix(value, "*") || strings.HasSuffix(value, listed))
+}
+
+// doubted names the variables that would have to differ for the test at hand to
+// come out the other way.
+func (a *Analysis) doubted() []string {
+	if len(a.blanks) > 0 {
+		return slices.Clone(a.blanks)
+	}
+	return slices.Clone(a.varying)
+}
+
+// assume records that a test has shown some variables not to be empty, or a
+// loop's variable not to be the item at hand.
 func (a *Analysis) assume(names []string) {
 	for _, name := range names {
 		var v variable
 		for _, value := range a.lookup(name).values {
-			if value == unset || value == "" {
-				value = unknown
+			if value == unset || value == "" || slices.Contains(a.varying, name) {
+				value = derived(value)
 			}
 			v = v.or(variable{values: []string{value}})
 		}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -294,13 +295,25 @@ func ssh(a *Analysis, c *command) (out string) {
 
 func containerExec(a *Analysis, c *command) (out string) {
 	m := &machine{
-		remote:     strings.HasPrefix(c.key, "kubectl") || c.has("--context"),
+		remote: strings.HasPrefix(c.key, "kubectl") || c.has("--context") ||
+			slices.ContainsFunc(c.values("--host"), func(host string) bool { return strings.HasPrefix(host, "ssh:") }),
 		disposable: strings.HasSuffix(c.key, " run"),
 	}
 	for _, volume := range c.values("--volume") {
 		parts := strings.Split(volume, ":")
 		if len(parts) > 1 && strings.ContainsAny(parts[0], "/.") && !slices.Contains(parts[2:], "ro") {
 			m.mounts = append(m.mounts, mount{a.resolve(parts[0]), path.Clean(parts[1])})
+		}
+	}
+	for _, spec := range c.values("--mount") {
+		fields := map[string]string{}
+		for field := range strings.SplitSeq(spec, ",") {
+			key, value, _ := strings.Cut(field, "=")
+			fields[key] = cmp.Or(value, "true")
+		}
+		if fields["type"] == "bind" && !among(cmp.Or(fields["readonly"], fields["ro"]), "true 1") {
+			inside := cmp.Or(fields["target"], fields["dst"], fields["destination"])
+			m.mounts = append(m.mounts, mount{a.resolve(cmp.Or(fields["source"], fields["src"])), path.Clean(inside)})
 		}
 	}
 	args := c.subjects()
@@ -330,6 +343,9 @@ func chroot(a *Analysis, c *command) (out string) {
 	})
 	return out
 }
+
+// runsInput is for a program that hands its input to a shell, as at does.
+func runsInput(a *Analysis, _ *command) string { return a.shellOnStdin(nil) }
 
 // tmux runs the text that it is given for a new window, or types it into one.
 func tmux(a *Analysis, c *command) string {
