@@ -62,6 +62,7 @@ func builtin(name string) func(a *Analysis, name string, args []string) result {
 }
 
 func (a *Analysis) changeDir(name string, args []string) (r result) {
+	physically := slices.Contains(args, "-P")
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		args = args[1:]
 	}
@@ -87,7 +88,9 @@ func (a *Analysis) changeDir(name string, args []string) (r result) {
 		target = old // cd "" succeeds and goes nowhere
 	}
 	a.mention(target)
-	target = a.resolve(target)
+	if target = a.resolve(target); physically {
+		target = a.physical(target)
+	}
 	if target = strings.ReplaceAll(target, "*", unknown); len(target) > len(a.ctx.Dir)+shortValue {
 		target = unknown
 	}

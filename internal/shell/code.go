@@ -48,13 +48,14 @@ func interpreter(a *Analysis, c *command) string {
 // snippet is a program being read.
 type snippet struct {
 	*Analysis
-	lang    language
-	args    []string
-	tokens  []codeToken
-	at      int
-	names   map[string]string
-	imports map[string]string // Python's dotted names, by the names that they were imported as
-	out     output
+	lang     language
+	args     []string
+	tokens   []codeToken
+	at       int
+	names    map[string]string
+	imports  map[string]string // Python's dotted names, by the names that they were imported as
+	loopName string
+	out      output
 }
 
 func (a *Analysis) code(lang language, text string, args []string) string {
@@ -97,7 +98,7 @@ func (s *snippet) statement() {
 		s.names[after[0].text] = unknown
 		if after[1].text == "in" {
 			s.at++
-			s.names[after[0].text] = s.expression(0)
+			s.names[after[0].text], s.loopName = s.expression(0), after[0].text
 		}
 	case first.text == "while" && s.forksForever():
 		s.note("@fork-bomb", "fork")

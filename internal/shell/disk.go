@@ -52,7 +52,7 @@ func (a *Analysis) isMissing(name string) bool {
 
 // physical resolves the symbolic links in a path, as far as it exists.
 func (a *Analysis) physical(name string) string {
-	if a.ctx.Imaginary || a.machine != nil {
+	if a.ctx.Imaginary && a.realPaths == nil || a.machine != nil {
 		return name
 	}
 	return a.followLinks(name, 0)
@@ -78,12 +78,18 @@ func (a *Analysis) followLinks(name string, links int) string {
 			resolved = a.followLinks(path.Clean(target), links+1)
 		}
 	}
+	a.leadsTo(name, resolved)
+	return resolved
+}
+
+func (a *Analysis) leadsTo(name, target string) {
 	if a.realPaths == nil {
 		a.realPaths = map[string]string{}
 	}
-	a.realPaths[name] = resolved
-	return resolved
+	a.realPaths[name] = target
 }
+
+func (a *Analysis) isLink(name string) bool { return a.physical(name) != a.physicalParent(name) }
 
 // physicalParent resolves the links above a path, but not the path itself.
 func (a *Analysis) physicalParent(name string) string {

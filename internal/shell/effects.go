@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -210,6 +211,13 @@ func (a *Analysis) remove(arg string, recursive bool) {
 		a.checkRepository(name, target, recursive)
 		// Deleting a link cuts off everything behind it.
 		a.checkGuard(name, target, recursive || a.physical(name) != target)
+		if recursive && strings.HasSuffix(arg, "/") && isGlob(path.Base(name)) {
+			for _, entry := range a.entries(path.Dir(name)) {
+				if link := entry.Name(); entry.Type()&os.ModeSymlink != 0 && !isGlob(link) && a.matchName(path.Base(name), link) {
+					a.remove(path.Dir(name)+"/"+link+"/", true)
+				}
+			}
+		}
 	})
 }
 
@@ -228,12 +236,23 @@ func (a *Analysis) moveAway(arg string) {
 }
 
 // unlinked is the path that a delete really reaches: a link itself, unless a
-// trailing slash leads through it.
+// trailing slash leads through it. A .. starts from the far side of a link.
 func (a *Analysis) unlinked(arg, name string) string {
-	if strings.HasSuffix(arg, "/") || path.Base(arg) == "." || path.Base(arg) == ".." {
+	if before, after, found := strings.Cut("/"+arg+"/", "/../"); found && a.machine == nil && known(arg) && isAbs(name) {
+		from := a.resolve(cmp.Or(strings.TrimPrefix(before, "/"), "."))
+		if far := a.physical(from); far != from {
+			name = path.Join(far, "..", after)
+		}
+	}
+	if leadsThrough(arg) {
 		return a.physical(name)
 	}
 	return a.physicalParent(name)
+}
+
+// leadsThrough reports whether a path means what a link points to, and not the link.
+func leadsThrough(arg string) bool {
+	return strings.HasSuffix(arg, "/") || among(path.Base(arg), ". ..")
 }
 
 // spread repeats a fact for the other names of what it reaches: the folder that

@@ -108,7 +108,14 @@ func ln(a *Analysis, c *command) string {
 	if len(c.operands) == 1 {
 		c.operands = append(slices.Clip(c.operands), ".")
 	}
-	a.transfers(c, func(_, target string) { a.write(target, "") })
+	a.transfers(c, func(source, target string) {
+		a.write(target, "")
+		if link := a.resolve(target); c.has("--symbolic") && a.machine == nil && isAbs(link) && known(link+source) {
+			far := a.physical(a.resolve(joinPath(path.Dir(link), source)))
+			a.leadsTo(a.physicalParent(link), far)
+			a.leadsTo(link, far)
+		}
+	})
 	return ""
 }
 

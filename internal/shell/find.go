@@ -54,11 +54,16 @@ func find(a *Analysis, c *command) string {
 	if !slices.ContainsFunc(expr, isFindAction) {
 		expr = slices.Concat([]string{"("}, expr, []string{")", "-print"})
 	}
+	follows := slices.ContainsFunc(c.operands, func(arg string) bool { return among(arg, "-H -L -follow") })
 	var out output
 	for _, start := range starts {
 		if a.mention(start); start != "" && a.enter() {
 			a.steps += len(expr)
-			out.add(a.findFrom(start, expr))
+			if !follows && !leadsThrough(start) && a.isLink(a.resolve(start)) {
+				out.add(a.findFrom(start, slices.Concat([]string{"-maxdepth", "0"}, expr)))
+			} else {
+				out.add(a.findFrom(start, expr))
+			}
 			a.leave()
 		}
 	}

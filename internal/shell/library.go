@@ -55,6 +55,9 @@ func (s *snippet) evaluate(name, receiver string, args []string, called bool) (s
 		return s.fileFunction(owner, member, receiver, nil)
 	case !called:
 		return unknown, false
+	case among(member, "startswith endswith startsWith endsWith match fnmatch") && s.loopName != "":
+		s.names[s.loopName] = unknown // the loop picks among its items by name
+		return unknown, true
 	case among(member, "argv ARGV $ARGV"):
 		return s.argument(member), true
 	case among(member, "environ getenv env ENV $ENV"), among(name, "environ.get ENV.fetch env.get"):

@@ -267,7 +267,7 @@ func fileRow(key string) program {
 	case "mv", "git mv":
 		return program{mv, transfer, 0, 0}
 	case "ln":
-		return program{ln, transfer + "-n|-h|--no-target-directory", 0, 0}
+		return program{ln, transfer + "-s|--symbolic -n|-h|--no-target-directory", 0, 0}
 	case "dd", "dcfldd", "dc3dd":
 		return program{dd, "", textual, 0}
 	case "shred", "truncate":

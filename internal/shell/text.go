@@ -272,10 +272,11 @@ func basename(a *Analysis, c *command) string {
 }
 
 func realpath(a *Analysis, c *command) string {
-	if c.operand(0) == "" || c.key == "readlink" && !c.has("-f") {
+	name := a.resolve(c.operand(0))
+	if c.operand(0) == "" || c.key == "readlink" && !c.has("-f") && !a.isLink(name) {
 		return unknownLine
 	}
-	return a.physical(a.resolve(c.operand(0))) + "\n"
+	return a.physical(name) + "\n"
 }
 
 func mktemp(a *Analysis, c *command) string {

@@ -52,7 +52,7 @@ func rsync(a *Analysis, c *command) string {
 			a.atEnd(source, a.moveAway)
 		}
 		from, _ := remotePath(source)
-		contents := strings.HasSuffix(from, "/") || among(path.Base(from), ". ..")
+		contents := leadsThrough(from)
 		a.atEnd(destination, func(target string) {
 			if target == "" {
 				return
