@@ -67,40 +67,55 @@ func (p program) Add(d *wire.Draft) error {
 	if err != nil {
 		return err
 	}
-	return wire.File{Path: p.to, Content: content, Executable: true}.Add(d)
+	return cmp.Or(wire.File{Path: p.to, Content: content, Executable: true}.Add(d), p.open(d))
 }
 
 // Remove leaves the decision to the receipt: a copy that the user put there is theirs.
-func (p program) Remove(d *wire.Draft) error {
-	_, err := d.Open(p.to)
+func (p program) Remove(d *wire.Draft) error { return p.open(d) }
+
+func (p program) open(d *wire.Draft) error {
+	change, err := d.Open(p.to)
+	if err == nil {
+		change.Program = true
+	}
 	return err
 }
 
-// handMade reports whether one of our files is, as yet, the user's own.
-func (w *Workstation) handMade(c *wire.Change) bool {
-	_, known := w.receipt.Files[c.Path]
-	return !known && len(c.Before) > 0 && !bytes.Contains(c.Before, []byte(wire.Mark))
+// localTests is the wire of the adopted test script, which only the receipt can remove.
+type localTests string
+
+func (l localTests) Add(d *wire.Draft) error { return l.Remove(d) }
+
+func (l localTests) Remove(d *wire.Draft) error {
+	_, err := d.Open(string(l))
+	return err
+}
+
+// HandMade reports whether one of our files is, as yet, the user's own.
+func HandMade(c *wire.Change) bool {
+	return !c.Program && len(c.Before) > 0 && !bytes.Contains(c.Before, []byte(wire.Mark)) &&
+		(!c.Past.Known || bytes.Equal(c.Before, c.Past.Original))
+}
+
+// adopted reports whether the user had a script of their own, and with it their own entries.
+func (w *Workstation) adopted() bool {
+	script, err := w.newDraft().Open(w.Script())
+	return err == nil && (HandMade(script) || script.Past.Original != nil)
 }
 
 // adoptTests keeps a hand-made test script, whose cases cannot be read out of it.
 func (w *Workstation) adoptTests(d *wire.Draft) error {
-	if script, err := d.Open(w.Script()); err == nil && w.handMade(script) {
-		w.receipt.HandMade = true
-	}
 	theirs, err := d.Open(w.Hooks("test-guard.sh"))
-	if err != nil || !w.handMade(theirs) {
+	if err != nil || !HandMade(theirs) {
 		return err
 	}
 	local, err := d.Open(w.Hooks(LocalTests))
-	if err != nil {
-		return err
-	}
-	if local.Before != nil && !bytes.Equal(local.Before, theirs.Before) {
+	if err != nil || (local.Before != nil && !bytes.Equal(local.Before, theirs.Before)) {
 		theirs.After = theirs.Before
-		return fmt.Errorf("%s: is your own, and %s is taken; merge the two there", theirs.Path, LocalTests)
+		return cmp.Or(err, fmt.Errorf("%s: is your own, and %s is taken; merge the two there", theirs.Path, LocalTests))
 	}
 	local.After, local.Executable = theirs.Before, true
-	d.Changes = append([]*wire.Change{local}, d.Changes[:len(d.Changes)-1]...) // saved before the original is replaced
+	d.Lead(local) // saved before the original is replaced
 	return nil
 }
 

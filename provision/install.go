@@ -46,6 +46,9 @@ func (w *Workstation) choose(r Request) {
 	if r.Project == "" && (r.NoTrust || r.Agents == nil || slices.ContainsFunc(r.Agents, func(a *agent.Agent) bool { return a.NeedsTrust })) {
 		w.receipt.NoTrust = r.NoTrust
 	}
+	if r.Project == "" && r.Agents == nil {
+		w.receipt.Declined = nil
+	}
 	if shell := w.Getenv("SHELL"); filepath.IsAbs(shell) && shell != w.StandIn() {
 		w.receipt.Shell = shell
 	}
@@ -60,6 +63,7 @@ func run(h host.Host, executable string, r Request, plan func(*Workstation) []*S
 		}
 		defer unlock()
 	}
+	written := map[string]bool{}
 	for attempt := 1; ; attempt++ {
 		w, err := Open(h, executable)
 		if err != nil {
@@ -70,6 +74,12 @@ func run(h host.Host, executable string, r Request, plan func(*Workstation) []*S
 			return steps, nil
 		}
 		err = apply(w, steps)
+		for _, step := range steps {
+			for _, change := range step.Draft.Changes {
+				change.Written = change.Written || written[change.Path]
+				written[change.Path] = change.Written
+			}
+		}
 		if err != nil || attempt == 3 || !slices.ContainsFunc(steps, func(s *Step) bool { return errors.Is(s.Errors.ErrorOrNil(), errChanged) }) {
 			return steps, err
 		}
@@ -87,24 +97,37 @@ func (w *Workstation) install(steps []*Step) error {
 	if err := state.Save(receiptPath(w.Host), w.receipt); err != nil {
 		return err
 	}
-	for i, step := range steps {
-		if i > 0 && !host.Exists(w.Script()) { // some agents refuse every call when a hook is missing
-			step.fail(fmt.Errorf("%s: is missing, so the agent was left as it is", w.Script()))
-			continue
-		}
-		for _, change := range step.Draft.Changes {
-			err := write(change)
-			if errors.Is(err, errReadOnly) {
-				step.Snippets = append(step.Snippets, step.Alone(func(path string) bool { return path == change.Path })...)
-			}
-			if step.fail(err); err == nil {
-				w.written(change)
-			}
-		}
+	for _, step := range steps {
+		w.apply(step)
 	}
 	host.Sweep(Backups(w.Host))
 	host.Sweep(filepath.Dir(receiptPath(w.Host)))
 	return state.Save(receiptPath(w.Host), w.receipt)
+}
+
+func (w *Workstation) apply(step *Step) {
+	for _, needed := range []string{w.Binary(), w.Script()} {
+		if step.Agent != nil && !host.Exists(needed) { // some agents refuse every call when a hook is missing
+			step.fail(fmt.Errorf("%s: is missing, so the agent was left as it is", needed))
+			return
+		}
+	}
+	for _, change := range step.Draft.Changes {
+		err := w.write(change)
+		switch step.fail(err); {
+		case err == nil:
+			w.written(change)
+		case errors.Is(err, errReadOnly) && !change.Program:
+			step.Snippets = append(step.Snippets, step.snippet(change))
+		case step.Agent == nil: // a hand-made script must not give way to one that cannot work
+			return
+		}
+	}
+}
+
+// snippet is what the user must put into a file that install may not write.
+func (s *Step) snippet(c *wire.Change) *wire.Change {
+	return append(s.Alone(func(path string) bool { return path == c.Path }), c)[0]
 }
 
 // enter backs up the files that a step will change, and enters them in the receipt.
@@ -121,38 +144,51 @@ func (w *Workstation) enter(step *Step) error {
 		}
 		w.receipt.Declined = slices.DeleteFunc(w.receipt.Declined, func(id string) bool { return id == a.ID && step.Project == "" })
 	}
-	for _, change := range step.Pending() {
-		w.receipt.Folders = append(w.receipt.Folders, missingFolders(change.Path, w.receipt.Folders)...)
-		r := w.receipt.Files[change.Path]
-		if change.Path != w.Binary() {
-			_, err := w.backUp(change.Path, change.Before)
-			if err == nil {
-				r.Original, err = w.backUp(change.Path, w.withoutGuard(step, change))
-			}
-			if err != nil {
-				return err
-			}
+	adopted, originals := w.adopted(), map[*wire.Change][]byte{}
+	for _, change := range step.Draft.Changes {
+		// A config that a hand-made set-up has wired already must stay so after an uninstall.
+		inherited := adopted && step.Agent != nil && !change.Owned && !change.Past.Known && change.Before != nil
+		if change.Pending() || inherited {
+			originals[change] = w.withoutGuard(step, change, adopted)
 		}
-		r.Written, r.Added = state.Digest(string(change.After)), slices.Concat(r.Added, change.Added)
-		if _, isRules := w.stamps[change.Path]; !isRules {
-			w.receipt.Files[change.Path] = r
+	}
+	for change, original := range originals {
+		if err := w.enterFile(change, original); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (w *Workstation) enterFile(c *wire.Change, original []byte) (err error) {
+	w.receipt.Folders = append(w.receipt.Folders, missingFolders(c.Path, w.receipt.Folders)...)
+	if _, err := w.backUp(c, c.Before); err != nil {
+		return err
+	}
+	if _, isRules := w.stamps[c.Path]; isRules {
+		return nil // uninstall keeps them
+	}
+	r := w.receipt.Files[c.Path]
+	if c.Before == nil && isLink(c.Path) {
+		r.Made = host.Resolve(c.Path)
+	}
+	r.Written, r.Added = checksum(c.After), slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Added, c.Added))))
+	r.Original, err = w.backUp(c, original)
+	w.receipt.Files[c.Path] = r
+	return err
+}
+
 // withoutGuard is what uninstall should leave of a file, as things stand.
-func (w *Workstation) withoutGuard(step *Step, c *wire.Change) []byte {
-	original, known := w.original(c.Path)
+func (w *Workstation) withoutGuard(step *Step, c *wire.Change, adopted bool) []byte {
 	switch {
-	case known && (c.Owned || w.untouched(c)):
-		return original
-	case c.Owned && !w.handMade(c):
+	case c.Past.Untouched || (c.Past.Known && c.Owned):
+		return c.Past.Original
+	case c.Owned && !HandMade(c):
 		return nil
-	case c.Owned || c.Before == nil || (!known && (w.receipt.HandMade || !bytes.Contains(c.Before, []byte("/.agents/hooks/")))):
+	case c.Owned || c.Before == nil || (!c.Past.Known && (adopted || !bytes.Contains(c.Before, []byte(wire.Folder)))):
 		return c.Before
 	}
-	stripped, err := plan(step.Setup, w.newDraft(), step.wires, wire.Wire.Remove).Draft.Open(c.Path)
+	stripped, err := plan(step.Setup, w.newDraft(), step.wires, remove).Draft.Open(c.Path)
 	if err != nil {
 		return c.Before
 	}

@@ -3,6 +3,7 @@
 package provision
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/go-multierror"
@@ -69,19 +70,11 @@ func (s *Step) fail(err error) {
 func (w *Workstation) setup(h host.Host, a *agent.Agent, project string) agent.Setup {
 	return agent.Setup{
 		Host: h, Agent: a, Project: project, Rules: w.Rules, Audit: w.Settings.AuditAll, NoTrust: w.receipt.NoTrust,
-		Past: func(path string) (bool, []string) {
-			r, known := w.receipt.Files[path]
-			return known, r.Added
-		},
+		Wrote: w.wrote,
 	}
 }
 
-func (w *Workstation) newDraft() *wire.Draft {
-	return &wire.Draft{Past: func(path string) wire.Past {
-		original, _ := w.original(path)
-		return wire.Past{Original: original, Added: w.receipt.Files[path].Added}
-	}}
-}
+func (w *Workstation) newDraft() *wire.Draft { return &wire.Draft{Past: w.past} }
 
 // plan drafts each wire's addition or removal. One that fails does not hold up the others.
 func plan(setup agent.Setup, draft *wire.Draft, wires []wire.Wire, do func(wire.Wire, *wire.Draft) error) *Step {
@@ -95,7 +88,19 @@ func plan(setup agent.Setup, draft *wire.Draft, wires []wire.Wire, do func(wire.
 // Wiring plans an agent's wiring, for the user or in a project.
 func (w *Workstation) Wiring(a *agent.Agent, project string) *Step {
 	setup := w.setup(w.Host, a, project)
-	return plan(setup, w.newDraft(), a.Wire(setup), wire.Wire.Add)
+	step := plan(setup, w.newDraft(), a.Wire(setup), wire.Wire.Add)
+	step.confine()
+	return step
+}
+
+// confine keeps a project's step inside the project: its links come from a clone.
+func (s *Step) confine() {
+	for _, change := range s.Pending() {
+		if s.Project != "" && !host.Within(host.Resolve(change.Path), s.Project) {
+			s.Draft.Changes = slices.DeleteFunc(s.Draft.Changes, func(c *wire.Change) bool { return c == change })
+			s.fail(fmt.Errorf("%s: leads out of the project, to %s", change.Path, host.Resolve(change.Path)))
+		}
+	}
 }
 
 // Alone returns what a step would write to the files that blank picks, if they were empty.

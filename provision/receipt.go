@@ -1,6 +1,8 @@
 package provision
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -18,7 +20,6 @@ type receipt struct {
 	Rules    map[string]map[string]string `json:"rules,omitempty"`    // by file and id, a digest of each rule as it was shipped
 	Shell    string                       `json:"shell,omitempty"`    // the real one, behind the stand-in
 	NoTrust  bool                         `json:"no_trust,omitempty"`
-	HandMade bool                         `json:"hand_made,omitempty"` // a set-up of the user's own was adopted
 }
 
 // site is one place where an agent was wired.
@@ -32,7 +33,8 @@ type site struct {
 // record is what is known about a file that install wrote to.
 type record struct {
 	Original string   `json:"original,omitempty"` // the backup of its content without the guard; "" if it did not exist
-	Written  string   `json:"written"`            // the digest of what was written
+	Written  string   `json:"written"`            // the checksum of what was written
+	Made     string   `json:"made,omitempty"`     // the file that install made at the end of a dangling link
 	Added    []string `json:"added,omitempty"`
 }
 
@@ -41,12 +43,12 @@ func receiptPath(h host.Host) string { return h.State("install", "receipt.json")
 // Backups is the folder that holds each file as it was before a change.
 func Backups(h host.Host) string { return h.State("backups") }
 
-// backUp stores content under a name of its own, and returns that name.
-func (w *Workstation) backUp(path string, content []byte) (string, error) {
-	if content == nil {
+// backUp stores a version of a file under a name of its own, and returns that name.
+func (w *Workstation) backUp(c *wire.Change, content []byte) (string, error) {
+	if content == nil || c.Program {
 		return "", nil
 	}
-	name := state.Digest(path, string(content))[:12] + "-" + filepath.Base(path)
+	name := state.Digest(c.Path, checksum(content))[:12] + "-" + filepath.Base(c.Path)
 	backup := filepath.Join(Backups(w.Host), name)
 	if host.Exists(backup) {
 		return name, nil
@@ -57,17 +59,23 @@ func (w *Workstation) backUp(path string, content []byte) (string, error) {
 	return name, host.WriteFile(backup, content, 0o600, nil)
 }
 
-// original returns a file's content without the guard, if the receipt has it.
-func (w *Workstation) original(path string) (content []byte, known bool) {
-	r, known := w.receipt.Files[path]
-	if !known || r.Original == "" {
-		return nil, known
-	}
-	content, err := os.ReadFile(filepath.Join(Backups(w.Host), r.Original))
-	return content, err == nil
+func (w *Workstation) wrote(path string) bool {
+	_, known := w.receipt.Files[path]
+	return known
 }
 
-// untouched reports whether a file still holds what install last wrote.
-func (w *Workstation) untouched(c *wire.Change) bool {
-	return c.Before != nil && w.receipt.Files[c.Path].Written == state.Digest(string(c.Before))
+// past is what the receipt says of a file. Without its backup, only our additions are known.
+func (w *Workstation) past(path string, content []byte) wire.Past {
+	r, known := w.receipt.Files[path]
+	past := wire.Past{Known: known, Added: r.Added}
+	if r.Original != "" {
+		var err error
+		past.Original, err = os.ReadFile(filepath.Join(Backups(w.Host), r.Original))
+		past.Known = err == nil
+	}
+	past.Untouched = past.Known && content != nil && r.Written == checksum(content)
+	return past
 }
+
+// checksum tells versions of a file apart.
+func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

@@ -1,7 +1,9 @@
 package provision
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +25,7 @@ func Uninstall(h host.Host, r Request) ([]*Step, error) {
 			}
 		}
 		if r.Agents == nil && r.Project == "" {
-			steps = append(steps, w.undo(agent.Setup{Host: h}, append(w.coreWires(), program{to: w.Hooks(LocalTests)})))
+			steps = append(steps, w.undo(agent.Setup{Host: h}, append(w.coreWires(), localTests(w.Hooks(LocalTests)))))
 		}
 		return steps
 	}, func(w *Workstation, steps []*Step) error {
@@ -52,25 +54,44 @@ func (w *Workstation) unwiring(a *agent.Agent, r Request) []*Step {
 		steps = append(steps, w.undo(setup, a.Wire(setup)))
 	}
 	setup := w.setup(w.Host, a, r.Project)
-	if (r.Project == "" || a.InProject != "") && !w.receipt.HandMade && !slices.ContainsFunc(steps, func(s *Step) bool { return s.Root() == setup.Root() }) {
-		if step := w.undo(setup, a.Wire(setup)); len(step.Pending()) > 0 {
+	if (r.Project == "" || a.InProject != "") && !w.adopted() && !slices.ContainsFunc(steps, func(s *Step) bool { return s.Root() == setup.Root() }) {
+		if step := w.undo(setup, a.Wire(setup)); len(step.Pending()) > 0 || step.Errors != nil {
 			steps = append(steps, step)
 		}
 	}
 	return steps
 }
 
-// undo plans to take wires out. A file that nobody else has changed gets its original bytes back.
 func (w *Workstation) undo(setup agent.Setup, wires []wire.Wire) *Step {
-	step := plan(setup, w.newDraft(), wires, wire.Wire.Remove)
-	for _, change := range step.Draft.Changes {
-		original, known := w.original(change.Path)
-		if known && (w.untouched(change) || change.Owned || (len(change.Before) == 0 && original == nil)) {
-			change.After = original
-		}
-		change.Owned = change.Owned || change.Path == w.Binary()
-	}
+	step := plan(setup, w.newDraft(), wires, remove)
+	step.confine()
 	return step
+}
+
+// remove takes a wire out. A file that nobody else has changed gets its original bytes back.
+func remove(one wire.Wire, d *wire.Draft) error {
+	if err := one.Remove(d); err != nil && !concernsOthers(d, err) {
+		return err
+	}
+	for _, change := range d.Changes {
+		if past := change.Past; past.Untouched || (past.Known && change.Owned) {
+			change.After = past.Original
+		}
+	}
+	return nil
+}
+
+// concernsOthers reports whether an error is about a file that never held the guard.
+func concernsOthers(d *wire.Draft, err error) bool {
+	fault, ok := errors.AsType[*wire.Error](err)
+	if !ok {
+		return false
+	}
+	change, err := d.Open(fault.Path)
+	if err != nil {
+		return !d.Past(fault.Path, nil).Known
+	}
+	return !change.Past.Known && !bytes.Contains(change.Before, []byte(wire.Folder))
 }
 
 func (w *Workstation) uninstall(steps []*Step) error {
@@ -81,12 +102,12 @@ func (w *Workstation) uninstall(steps []*Step) error {
 			continue
 		}
 		for _, change := range step.Pending() {
-			var err error
-			if change.Path != w.Binary() {
-				_, err = w.backUp(change.Path, change.Before)
-			}
+			_, err := w.backUp(change, change.Before)
 			if err == nil {
-				err = write(change)
+				err = w.write(change)
+			}
+			if errors.Is(err, errReadOnly) {
+				err = fmt.Errorf("%w; take the guard out of its source", err)
 			}
 			step.fail(err)
 		}
@@ -97,7 +118,6 @@ func (w *Workstation) uninstall(steps []*Step) error {
 		for _, change := range step.Draft.Changes {
 			delete(w.receipt.Files, change.Path)
 		}
-		w.receipt.HandMade = w.receipt.HandMade && step.Agent != nil
 		w.receipt.Sites = slices.DeleteFunc(w.receipt.Sites, func(s site) bool {
 			return step.Agent != nil && s.Agent == step.Agent.ID && s.Root == step.Root()
 		})

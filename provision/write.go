@@ -18,19 +18,34 @@ var (
 	errReadOnly = errors.New("is read-only")
 )
 
+// write also takes away a file that install made at the end of a dangling link.
+func (w *Workstation) write(c *wire.Change) error {
+	if made := w.receipt.Files[c.Path].Made; c.After == nil && made != "" && made == host.Resolve(c.Path) {
+		return writeTo(made, c)
+	}
+	return write(c)
+}
+
 // write makes a file what its change says: through symlinks, with its mode
 // kept, atomically, and only if it still is what the plan was made from.
 func write(c *wire.Change) error {
-	target := host.Resolve(c.Path)
-	// A link at the program's place leads to a package's copy, which is not ours to replace.
-	if c.Regular || (c.Owned && (c.After == nil || bytes.Contains(c.After, []byte{0}))) {
-		target = filepath.Join(host.Resolve(filepath.Dir(c.Path)), filepath.Base(c.Path))
+	switch {
+	case c.Program || (c.Owned && c.After == nil): // a link leads to a package's copy, or into the user's dotfiles
+		return writeTo(filepath.Join(host.Resolve(filepath.Dir(c.Path)), filepath.Base(c.Path)), c)
+	case c.After == nil && c.Before != nil && isLink(c.Path): // the config has moved into the user's dotfiles, so it stays
+		if c.After = []byte{}; filepath.Ext(c.Path) == ".json" {
+			c.After = []byte("{}\n")
+		}
 	}
+	return writeTo(host.Resolve(c.Path), c)
+}
+
+func writeTo(target string, c *wire.Change) error {
 	host.Sweep(filepath.Dir(target))
 	if !c.Pending() {
 		return nil
 	}
-	err := replace(c, target)
+	err := replace(target, c)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		err = fmt.Errorf("%s: %w", c.Path, errReadOnly)
 	}
@@ -38,9 +53,10 @@ func write(c *wire.Change) error {
 	return err
 }
 
-func replace(c *wire.Change, target string) error {
+func replace(target string, c *wire.Change) error {
 	unchanged := func() error {
-		if now, _ := os.ReadFile(c.Path); !bytes.Equal(now, c.Before) {
+		// Two paths may lead to one file, which then is as planned already.
+		if now, _ := os.ReadFile(c.Path); !bytes.Equal(now, c.Before) && !bytes.Equal(now, c.After) {
 			return errChanged
 		}
 		return nil
@@ -49,7 +65,7 @@ func replace(c *wire.Change, target string) error {
 	if c.Owned || filepath.Ext(target) == ".txt" {
 		mode = 0o644
 	}
-	if info, err := os.Stat(target); err == nil {
+	if info, err := os.Lstat(target); err == nil && info.Mode().IsRegular() {
 		if mode = info.Mode().Perm(); mode&0o200 == 0 && (!c.Owned || isLink(c.Path)) {
 			return fs.ErrPermission // even for root: a store such as Nix's must not change
 		}
@@ -58,21 +74,23 @@ func replace(c *wire.Change, target string) error {
 		mode |= 0o100 | mode&0o044>>2
 	}
 
-	content := c.After
-	switch {
-	case content != nil:
-	case c.Owned || !isLink(c.Path):
+	if c.After == nil {
 		if err := unchanged(); err != nil {
 			return fmt.Errorf("%s: %w", c.Path, err)
 		}
-		return os.Remove(target)
-	case filepath.Ext(c.Path) == ".json": // the file has moved into the user's dotfiles, so it stays
-		content = []byte("{}\n")
+		if err := os.Remove(target); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+	// The folder behind a dangling link is not made: a clone or a mount is to go there.
+	if err := os.MkdirAll(filepath.Dir(c.Path), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return host.WriteFile(target, content, mode, unchanged)
+	if !host.Exists(filepath.Dir(target)) {
+		return fmt.Errorf("%s: links to %s, whose folder does not exist", c.Path, target)
+	}
+	return host.WriteFile(target, c.After, mode, unchanged)
 }
 
 func isLink(path string) bool {

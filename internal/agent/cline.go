@@ -37,7 +37,7 @@ var cline = Agent{
 			{Name: "read_files", Kind: Reads, Path: "files.#.path file_paths paths files path"},
 			{Name: "editor", Kind: Writes, Path: "path", Text: "new_text"},
 			{Name: "apply_patch", Kind: Patches, Text: "input"},
-			{Name: "spawn_agent", Kind: Acts},
+			{Name: "spawn_agent", Kind: Acts}, {Name: "team_spawn_teammate", Kind: Acts}, {Name: "team_run_task", Kind: Acts},
 		},
 		Deny: denyCline,
 	},

@@ -94,6 +94,11 @@ func (p *Process) printInstalled(steps []*provision.Step) error {
 	for _, step := range steps {
 		row, written := stepRow(step, "wired")
 		rows = append(rows, row)
+		for _, change := range step.Draft.Changes {
+			if change.Written && change.Owned && provision.HandMade(change) {
+				notes = append(notes, "Replaced your own "+change.Path+"; it is kept in "+provision.Backups(p.Host)+", and uninstall brings it back")
+			}
+		}
 		a := step.Agent
 		switch {
 		case a == nil || step.Errors != nil:
@@ -165,7 +170,7 @@ func (p *Process) printErrors(steps []*provision.Step) error {
 		all = multierror.Append(all, step.Errors.WrappedErrors()...)
 		for _, snippet := range step.Snippets {
 			p.say("Add this to the source of %s, which is read-only:", snippet.Path)
-			p.printContent(snippet)
+			p.show(string(snippet.After))
 		}
 	}
 	for _, err := range all.WrappedErrors() {
@@ -175,14 +180,6 @@ func (p *Process) printErrors(steps []*provision.Step) error {
 		p.complain(errors.New("what failed was left as it is; correct it, and run the command again"))
 	}
 	return findingIf(all.ErrorOrNil() != nil)
-}
-
-func (p *Process) printContent(c *wire.Change) {
-	if c.Path == p.Binary() {
-		p.say("(a copy of %s)", p.executable)
-	} else {
-		p.show(string(c.After))
-	}
 }
 
 func (p *Process) printDrafts(steps []*provision.Step) error {
@@ -195,7 +192,7 @@ func (p *Process) printDrafts(steps []*provision.Step) error {
 	}
 	for _, draft := range drafts {
 		_, _ = fmt.Fprintln(p.Stderr, "#", printable(draft.Path)) // so that one draft can be piped as it is
-		p.printContent(draft)
+		p.show(string(draft.After))
 	}
 	if len(steps) == 0 {
 		return errors.New("no agent was found; name one with --agent")
@@ -208,7 +205,7 @@ func (p *Process) printDiffs(steps []*provision.Step) error {
 	for _, step := range steps {
 		for _, c := range step.Pending() {
 			pending = true
-			if c.Path == p.Binary() || bytes.Equal(c.Before, c.After) {
+			if c.Program || bytes.Equal(c.Before, c.After) {
 				p.say("File %s would change.", c.Path)
 				continue
 			}

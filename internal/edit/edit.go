@@ -102,31 +102,41 @@ func Line(f Format, src []byte, path Path) int {
 	return doc.line(path)
 }
 
-// Append adds item to the end of the list at path. It creates the list and its
-// parents where they are missing or null.
-func Append(f Format, src []byte, path Path, item any) ([]byte, error) {
+// File is a parsed file. An edit returns a new one, which is parsed already.
+type File struct {
+	format Format
+	src    []byte
+	doc    document
+}
+
+// Parse reads a file that is to be edited.
+func Parse(f Format, src []byte) (*File, error) {
 	doc, err := parse(f, src)
 	if err != nil {
 		return nil, err
 	}
-	list, _ := Get(doc.values(), path...).([]any)
-	return set(f, src, doc, path.with(len(list)), item)
+	return &File{f, src, doc}, nil
+}
+
+// Bytes is the file's content.
+func (f *File) Bytes() []byte { return f.src }
+
+// Values is what Decode would return.
+func (f *File) Values() map[string]any { return f.doc.values() }
+
+// Append adds item to the end of the list at path. It creates the list and its
+// parents where they are missing or null.
+func (f *File) Append(path Path, item any) (*File, error) {
+	list, _ := Get(f.Values(), path...).([]any)
+	return f.Set(path.with(len(list)), item)
 }
 
 // Set replaces the value at path, or creates its key and any missing parents.
-func Set(f Format, src []byte, path Path, value any) ([]byte, error) {
-	doc, err := parse(f, src)
-	if err != nil {
-		return nil, err
-	}
-	return set(f, src, doc, path, value)
-}
-
-func set(f Format, src []byte, doc document, path Path, value any) ([]byte, error) {
+func (f *File) Set(path Path, value any) (*File, error) {
 	if len(path) == 0 {
 		return nil, errors.New("edit: empty path")
 	}
-	old, value := doc.values(), ordered(value)
+	old, value := f.Values(), ordered(value)
 	// Parents that are missing become part of the value.
 	for len(path) > 1 && Get(old, path[:len(path)-1]...) == nil {
 		if key, ok := path[len(path)-1].(string); ok {
@@ -140,17 +150,17 @@ func set(f Format, src []byte, doc document, path Path, value any) ([]byte, erro
 	}
 	parent, step := path[:len(path)-1], path[len(path)-1]
 	if cause := misfit(Get(old, parent...), step); cause != "" {
-		return nil, &Error{max(doc.line(parent), 1), parent.String() + " " + cause}
+		return nil, &Error{max(f.doc.line(parent), 1), parent.String() + " " + cause}
 	}
 	want := replaced(old, path, Plain(value))
 	if reflect.DeepEqual(want, any(old)) {
-		return src, nil
+		return f, nil
 	}
-	body, err := doc.put(path, value)
+	body, err := f.doc.put(path, value)
 	if err != nil {
 		return nil, err
 	}
-	return checked(f, src, doc, body, path, func(map[string]any) any { return want })
+	return f.checked(body, path, func(map[string]any) any { return want })
 }
 
 // misfit says why a container cannot take a value at step, or returns "".
@@ -175,20 +185,16 @@ func misfit(container, step any) string {
 //
 // A YAML block that loses its last entry reads as null, and a TOML table that
 // has no header goes with its last key.
-func Remove(f Format, src []byte, path Path) ([]byte, error) {
-	doc, err := parse(f, src)
-	if err != nil {
-		return nil, err
-	}
-	old := doc.values()
+func (f *File) Remove(path Path) (*File, error) {
+	old := f.Values()
 	if !has(old, path) {
-		return src, nil
+		return f, nil
 	}
-	body, err := doc.remove(path)
+	body, err := f.doc.remove(path)
 	if err != nil {
 		return nil, err
 	}
-	return checked(f, src, doc, body, path, func(got map[string]any) any {
+	return f.checked(body, path, func(got map[string]any) any {
 		want := without(old, path)
 		for p := path[:len(path)-1]; len(p) > 0 && isEmpty(Get(want, p...)) && Get(got, p...) == nil; p = p[:len(p)-1] {
 			if has(got, p) {
@@ -201,16 +207,16 @@ func Remove(f Format, src []byte, path Path) ([]byte, error) {
 }
 
 // checked returns the edited file if it decodes to what was wanted.
-func checked(f Format, src []byte, doc document, body text, path Path, want func(got map[string]any) any) ([]byte, error) {
-	if bytes.HasPrefix(src, []byte(bom)) {
+func (f *File) checked(body text, path Path, want func(got map[string]any) any) (*File, error) {
+	if bytes.HasPrefix(f.src, []byte(bom)) {
 		body = body.splice(0, 0, bom)
 	}
-	if got, err := Decode(f, body); err == nil && reflect.DeepEqual(any(got), want(got)) {
-		return body, nil
+	if got, err := Parse(f.format, body); err == nil && reflect.DeepEqual(any(got.Values()), want(got.Values())) {
+		return got, nil
 	}
-	if bytes.IndexByte(src, '\r') >= 0 && bytes.IndexByte(src, '\n') < 0 {
+	if bytes.IndexByte(f.src, '\r') >= 0 && bytes.IndexByte(f.src, '\n') < 0 {
 		return nil, &Error{1, "its lines end in CR alone; save it with LF or CRLF"}
 	}
-	line := max(doc.line(path), doc.line(path[:len(path)-1]), 1)
+	line := max(f.doc.line(path), f.doc.line(path[:len(path)-1]), 1)
 	return nil, &Error{line, "cannot edit " + path.String() + " without changing something else; edit it by hand"}
 }

@@ -13,7 +13,7 @@ func undo(t *testing.T, f Format, src, edited []byte, path Path) []byte {
 	old, _ := Decode(f, src)
 	for ; len(path) > 0 && !has(old, path); path = path[:len(path)-1] {
 		var err error
-		if edited, err = Remove(f, edited, path); err != nil {
+		if edited, err = removeIn(f, edited, path); err != nil {
 			t.Fatalf("Remove %s: %v", path, err)
 		}
 	}
@@ -77,9 +77,9 @@ func TestAddThenRemove(t *testing.T) {
 				pairs[windows(c.src)] = windows(c.want)
 			}
 			for src, want := range pairs {
-				got, err := Set(c.format, []byte(src), c.path, c.value)
+				got, err := setIn(c.format, []byte(src), c.path, c.value)
 				if last := len(c.path) - 1; isIndex(c.path[last]) {
-					got, err = Append(c.format, []byte(src), c.path[:last], c.value)
+					got, err = appendIn(c.format, []byte(src), c.path[:last], c.value)
 				}
 				if err != nil || string(got) != want {
 					t.Fatalf("got %q, %v\nwant %q", got, err, want)
@@ -106,7 +106,7 @@ func TestReplace(t *testing.T) {
 		{"toml item", TOML, "[[a]] # x\nb = 1\nc = 2\n[[a]]\n", Path{"a", 0}, map[string]any{"b": 3, "d": 4}, "[[a]] # x\nb = 3\nd = 4\n[[a]]\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got, err := Set(c.format, []byte(c.src), c.path, c.value); err != nil || string(got) != c.want {
+			if got, err := setIn(c.format, []byte(c.src), c.path, c.value); err != nil || string(got) != c.want {
 				t.Errorf("got %q, %v\nwant %q", got, err, c.want)
 			}
 		})
@@ -125,7 +125,7 @@ func TestRemoveKeepsNeighbours(t *testing.T) {
 		{"toml item", TOML, "[[a]]\nb = 1\n[a.c]\n\n[[a]]\nb = 2\n", Path{"a", 0}, nil, "[[a]]\nb = 2\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got, err := Remove(c.format, []byte(c.src), c.path); err != nil || string(got) != c.want {
+			if got, err := removeIn(c.format, []byte(c.src), c.path); err != nil || string(got) != c.want {
 				t.Errorf("got %q, %v\nwant %q", got, err, c.want)
 			}
 		})
@@ -154,7 +154,7 @@ func TestRefusals(t *testing.T) {
 		{TOML, "a = { b.c = 1, b.d = 2 }\n", "1: a.b is an object, not a list"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			if _, err := Append(c.format, []byte(c.src), Path{"a", "b"}, 1); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			if _, err := appendIn(c.format, []byte(c.src), Path{"a", "b"}, 1); err == nil || !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -193,4 +193,27 @@ func TestObjectMarshalsInOrder(t *testing.T) {
 	if want := `{"z":["x"],"a":{}}`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
+}
+
+func edited(f Format, src []byte, change func(*File) (*File, error)) ([]byte, error) {
+	file, err := Parse(f, src)
+	if err == nil {
+		file, err = change(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file.Bytes(), nil
+}
+
+func setIn(f Format, src []byte, path Path, value any) ([]byte, error) {
+	return edited(f, src, func(file *File) (*File, error) { return file.Set(path, value) })
+}
+
+func appendIn(f Format, src []byte, path Path, item any) ([]byte, error) {
+	return edited(f, src, func(file *File) (*File, error) { return file.Append(path, item) })
+}
+
+func removeIn(f Format, src []byte, path Path) ([]byte, error) {
+	return edited(f, src, func(file *File) (*File, error) { return file.Remove(path) })
 }

@@ -53,7 +53,7 @@ func roundTrips(t *testing.T, f Format, src []byte, random *rand.Rand, rounds in
 	for range rounds {
 		ours := newPlace(doc, containers[random.IntN(len(containers))], "ours")
 		theirs := newPlace(doc, containers[random.IntN(len(containers))], "theirs")
-		edited, err := Set(f, src, ours, value)
+		edited, err := setIn(f, src, ours, value)
 		if err != nil {
 			t.Fatalf("Set %s: %v\n%s", ours, err, src)
 		}
@@ -61,7 +61,7 @@ func roundTrips(t *testing.T, f Format, src []byte, random *rand.Rand, rounds in
 			t.Fatalf("Set %s changed the quirks\n%s", ours, edited)
 		}
 		if !slices.Equal(ours, theirs) {
-			if edited, err = Set(f, edited, theirs, value); err != nil {
+			if edited, err = setIn(f, edited, theirs, value); err != nil {
 				t.Fatalf("Set %s after %s: %v", theirs, ours, err)
 			}
 		}
@@ -69,7 +69,7 @@ func roundTrips(t *testing.T, f Format, src []byte, random *rand.Rand, rounds in
 			t.Fatalf("adding and removing %s and %s gave\n%q\nwant\n%q", ours, theirs, back, src)
 		}
 		if path := all[random.IntN(len(all))]; len(path) > 0 {
-			if _, err := Remove(f, src, path); err != nil && !strings.Contains(err.Error(), "appears twice") {
+			if _, err := removeIn(f, src, path); err != nil && !strings.Contains(err.Error(), "appears twice") {
 				t.Fatalf("Remove %s: %v\n%s", path, err, src)
 			}
 		}
@@ -121,7 +121,7 @@ func FuzzAppend(f *testing.F) {
 		format := Format(kind % 4)
 		Quirks(src)
 		for _, path := range []Path{{"a"}, {"hooks"}, {"plugins", "enabled"}} {
-			edited, err := Append(format, src, path, Object{{"k", "v"}})
+			edited, err := appendIn(format, src, path, Object{{"k", "v"}})
 			if err != nil {
 				continue
 			}
@@ -130,7 +130,7 @@ func FuzzAppend(f *testing.F) {
 			if Get(list, len(list)-1, "k") != "v" {
 				t.Fatalf("the item is missing from %q", edited)
 			}
-			if _, err := Remove(format, edited, path.with(len(list)-1)); err != nil {
+			if _, err := removeIn(format, edited, path.with(len(list)-1)); err != nil {
 				t.Fatalf("cannot remove the item from %q: %v", edited, err)
 			}
 		}
@@ -172,7 +172,7 @@ func BenchmarkAppendTo5MB(b *testing.B) {
 		src = append(src, c.close...)
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Append(c.format, src, Path{"hooks", "PreToolUse"}, Object{{"a", 1}}); err != nil {
+				if _, err := appendIn(c.format, src, Path{"hooks", "PreToolUse"}, Object{{"a", 1}}); err != nil {
 					b.Fatal(err)
 				}
 			}

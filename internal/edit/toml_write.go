@@ -125,28 +125,32 @@ func (f *tomlFile) addSections(statements []statement, path Path, value any) tex
 }
 
 // replaceTable works key by key, so that a table keeps its place and comments.
-func (f *tomlFile) replaceTable(path Path, value any) (out text, err error) {
+func (f *tomlFile) replaceTable(path Path, value any) (_ text, err error) {
 	old, wasObject := Get(f.object, path...).(map[string]any)
 	object, isObject := value.(Object)
+	out := &File{TOML, f.text, f}
 	if !wasObject || !isObject {
-		if out, err = f.remove(path); err != nil {
+		if out, err = out.Remove(path); err != nil {
 			return nil, err
 		}
-		return Set(TOML, out, path, value)
+		if out, err = out.Set(path, value); err != nil {
+			return nil, err
+		}
+		return out.src, nil
 	}
-	out, old = f.text, maps.Clone(old)
+	old = maps.Clone(old)
 	for _, m := range object {
 		delete(old, m.Key)
-		if out, err = Set(TOML, out, path.with(m.Key), m.Value); err != nil {
+		if out, err = out.Set(path.with(m.Key), m.Value); err != nil {
 			return nil, err
 		}
 	}
 	for key := range old {
-		if out, err = Remove(TOML, out, path.with(key)); err != nil {
+		if out, err = out.Remove(path.with(key)); err != nil {
 			return nil, err
 		}
 	}
-	return out, nil
+	return out.src, nil
 }
 
 func (f *tomlFile) remove(path Path) (text, error) {

@@ -24,22 +24,29 @@ func TOML(path string) Config { return Config{path, edit.TOML} }
 // YAML names a config in YAML.
 func YAML(path string) Config { return Config{path, edit.YAML} }
 
-// Locate puts the config's path in front of an error of the edit package.
-func (c Config) Locate(err error) error {
-	if located, ok := errors.AsType[*edit.Error](err); ok && located.Line > 0 {
-		return fmt.Errorf("%s:%w", c.Path, err)
-	}
-	return fmt.Errorf("%s: %w", c.Path, err)
+// Error is a fault of one file.
+type Error struct {
+	Path string
+	Err  error
 }
+
+func (e *Error) Error() string {
+	if located, ok := errors.AsType[*edit.Error](e.Err); ok && located.Line > 0 {
+		return fmt.Sprintf("%s:%v", e.Path, e.Err)
+	}
+	return fmt.Sprintf("%s: %v", e.Path, e.Err)
+}
+
+// Locate puts the config's path in front of an error of the edit package.
+func (c Config) Locate(err error) error { return &Error{c.Path, err} }
 
 // Editor splices one config of a draft. After an error it does nothing, and
 // Close takes back what it did.
 type Editor struct {
 	*Change
-	config   Config
-	original []byte
-	start    []byte
-	err      error
+	config Config
+	start  []byte
+	err    error
 }
 
 // Edit opens a config.
@@ -48,7 +55,7 @@ func (d *Draft) Edit(c Config) *Editor {
 	if err != nil {
 		return &Editor{Change: &Change{}, err: err}
 	}
-	editor := &Editor{Change: change, config: c, original: d.Past(c.Path).Original, start: change.After}
+	editor := &Editor{Change: change, config: c, start: change.After}
 	editor.Get()
 	return editor
 }
@@ -63,39 +70,45 @@ func (e *Editor) Close() error {
 
 // Get returns the drafted value at a path, or nil.
 func (e *Editor) Get(path ...any) any {
-	if e.err == nil && (e.decoded == nil || !bytes.Equal(e.decodedFrom, e.After)) {
-		doc, err := edit.Decode(e.config.Format, e.After)
-		if err != nil {
-			e.err = e.config.Locate(err)
-		}
-		e.decoded, e.decodedFrom = doc, e.After
+	if !e.ready() {
+		return nil
 	}
-	return edit.Get(e.decoded, path...)
+	return edit.Get(e.parsed.Values(), path...)
+}
+
+// Had returns the value at a path in the file as it was without the guard, or nil.
+func (e *Editor) Had(path ...any) any {
+	if e.original == nil {
+		e.original, _ = edit.Decode(e.config.Format, e.Past.Original) // if unreadable, it had nothing
+	}
+	return edit.Get(e.original, path...)
 }
 
 // Append adds an item to a list.
 func (e *Editor) Append(path edit.Path, item any) {
-	e.splice(edit.Append(e.config.Format, e.After, path, item))
+	if e.ready() {
+		e.take(e.parsed.Append(path, item))
+	}
 }
 
 // Set creates or replaces a value.
 func (e *Editor) Set(path edit.Path, value any) {
-	e.splice(edit.Set(e.config.Format, e.After, path, value))
+	if e.ready() {
+		e.take(e.parsed.Set(path, value))
+	}
 }
 
 // Delete removes a value, and then each parent that this empties and that the
 // user did not have.
 func (e *Editor) Delete(path edit.Path) {
-	e.splice(edit.Remove(e.config.Format, e.After, path))
-	parent := path[:len(path)-1]
-	if e.err != nil || !isEmpty(e.Get(parent...)) {
-		return
+	if e.ready() {
+		e.take(e.parsed.Remove(path))
 	}
-	original, _ := edit.Decode(e.config.Format, e.original) // if unreadable, it has no parent to keep
-	switch {
-	case len(parent) > 0 && edit.Get(original, parent...) == nil:
+	switch parent := path[:len(path)-1]; {
+	case e.err != nil || !isEmpty(e.Get(parent...)):
+	case len(parent) > 0 && e.Had(parent...) == nil:
 		e.Delete(parent)
-	case len(parent) == 0 && e.original == nil && len(bytes.Trim(e.After, "{} \r\n")) == 0:
+	case len(parent) == 0 && e.Past.Original == nil && len(bytes.Trim(e.After, "{} \r\n")) == 0:
 		e.After = nil
 	}
 }
@@ -107,13 +120,19 @@ func (e *Editor) Because(reason string) {
 	}
 }
 
-func (e *Editor) splice(content []byte, err error) {
-	switch {
-	case e.err != nil:
-	case err != nil:
+// ready parses the draft, unless that is done: a large config is slow to read.
+func (e *Editor) ready() bool {
+	if e.err == nil && (e.parsed == nil || !bytes.Equal(e.parsed.Bytes(), e.After)) {
+		e.take(edit.Parse(e.config.Format, e.After))
+	}
+	return e.err == nil
+}
+
+func (e *Editor) take(file *edit.File, err error) {
+	if err != nil {
 		e.err = e.config.Locate(err)
-	default:
-		e.After = content
+	} else {
+		e.parsed, e.After = file, file.Bytes()
 	}
 }
 

@@ -6,11 +6,13 @@ package wire
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/guardrails/guardrails/internal/edit"
 )
 
 // A Wire is one piece of wiring. Add and Remove are idempotent.
@@ -23,46 +25,42 @@ type Wire interface {
 type Change struct {
 	Path          string
 	Before, After []byte
+	Past          Past
 	Owned         bool     // the whole file is ours
+	Program       bool     // it is the binary, which gets no backup and no diff
 	Executable    bool     // it must have an execute bit
-	Regular       bool     // it must not be a symlink
-	Added         []string // the list items that install put there
+	Added         []string // what install put there that cannot be told from the user's own
 	Reason        string   // what is wrong with the file as it is
 	Written       bool     // the change has been made
 
-	decoded     map[string]any // of decodedFrom, since a large config is slow to read
-	decodedFrom []byte
+	info     fs.FileInfo // nil if there is no file
+	parsed   *edit.File
+	original map[string]any
 }
 
 // Pending reports whether the file on disk differs from the draft.
 func (c *Change) Pending() bool {
-	if c.Before == nil || c.After == nil {
-		return (c.Before == nil) != (c.After == nil)
-	}
-	return !bytes.Equal(c.Before, c.After) || c.wrongKind()
+	return (c.Before == nil) != (c.After == nil) || !bytes.Equal(c.Before, c.After) || c.lacksExecuteBit()
 }
 
-func (c *Change) wrongKind() bool {
-	if info, err := os.Stat(c.Path); c.Executable && err == nil && info.Mode()&0o100 == 0 {
-		c.Reason = "is not executable"
-		return true
-	}
-	if info, err := os.Lstat(c.Path); c.Regular && err == nil && !info.Mode().IsRegular() {
-		c.Reason = "is a symlink, which the agent skips"
-		return true
-	}
-	return false
+func (c *Change) lacksExecuteBit() bool {
+	return c.Executable && c.info != nil && c.info.Mode()&0o100 == 0
 }
+
+// ReadOnly reports whether the file's owner may not write to it.
+func (c *Change) ReadOnly() bool { return c.info != nil && c.info.Mode()&0o200 == 0 }
 
 // Past is what an earlier install knew about a file.
 type Past struct {
-	Original []byte // its content without the guard
-	Added    []string
+	Known     bool
+	Untouched bool   // it still holds what install wrote
+	Original  []byte // its content without the guard
+	Added     []string
 }
 
 // Draft is a set of changes to files.
 type Draft struct {
-	Past  func(path string) Past
+	Past  func(path string, content []byte) Past
 	Blank func(path string) bool // files to draft as if they did not exist; may be nil
 
 	Changes  []*Change
@@ -76,17 +74,35 @@ func (d *Draft) Open(path string) (*Change, error) {
 			return change, nil
 		}
 	}
-	var content []byte
+	change := &Change{Path: path}
 	if d.Blank == nil || !d.Blank(path) {
-		var err error
-		content, err = os.ReadFile(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		if err := change.read(); err != nil {
+			return nil, &Error{path, err}
 		}
 	}
-	change := &Change{Path: path, Before: content, After: content, Added: d.Past(path).Added}
+	change.Past = d.Past(path, change.Before)
+	change.After, change.Added = change.Before, change.Past.Added
 	d.Changes = append(d.Changes, change)
 	return change, nil
+}
+
+func (c *Change) read() (err error) {
+	c.info, err = os.Stat(c.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil
+	case err != nil:
+	case !c.info.Mode().IsRegular(): // a link to /dev/null, say, which a write would replace
+		return errors.New("is not a regular file")
+	default:
+		c.Before, err = os.ReadFile(c.Path)
+	}
+	return errors.Unwrap(err)
+}
+
+// Lead puts a change first, so that it is written before the others.
+func (d *Draft) Lead(c *Change) {
+	d.Changes = slices.Insert(slices.DeleteFunc(d.Changes, func(other *Change) bool { return other == c }), 0, c)
 }
 
 // Quote makes text one word of a shell command. A quote follows each dollar

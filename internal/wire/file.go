@@ -11,7 +11,6 @@ type File struct {
 	Path       string
 	Content    []byte
 	Executable bool
-	Regular    bool   // the agent skips symlinks
 	Command    string // how the agent runs the file before a tool, if it does
 }
 
@@ -21,8 +20,11 @@ func (f File) Add(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	change.After, change.Owned, change.Executable, change.Regular = f.Content, true, f.Executable, f.Regular
+	change.After, change.Owned, change.Executable = f.Content, true, f.Executable
 	change.Reason = "is edited or outdated"
+	if change.lacksExecuteBit() && bytes.Equal(change.Before, change.After) {
+		change.Reason = "is not executable"
+	}
 	if f.Command != "" {
 		d.Commands = append(d.Commands, f.Command)
 	}
@@ -35,7 +37,7 @@ func (f File) Remove(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	if bytes.Contains(change.Before, []byte(Mark)) {
+	if bytes.Contains(change.Before, []byte(Mark)) || (change.Past.Known && len(change.Before) == 0) {
 		change.After, change.Owned, change.Reason = nil, true, "is no longer needed"
 	}
 	return nil

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"reflect"
@@ -10,7 +11,10 @@ import (
 	"github.com/guardrails/guardrails/internal/edit"
 )
 
-const scriptInHome = "/.agents/hooks/deny-dangerous.sh"
+// Folder stands in every entry of ours, whatever the home.
+const Folder = "/.agents/hooks/"
+
+const scriptInHome = Folder + "deny-dangerous.sh"
 
 // Hooks are our entries among an agent's hooks, one an event. An entry is a
 // handler, or a group with its handlers under "hooks".
@@ -41,19 +45,33 @@ func (h Handler) Command() string {
 	return command
 }
 
-// Ours reports whether the handler starts by running the script in some home.
-// Other tools ship a script of the same name, in other folders.
+// Ours reports whether the handler runs the script in some home, and nothing
+// else. Other tools ship a script of the same name, in other folders.
 func (h Handler) Ours() bool {
-	home, _, found := strings.Cut(h.Command(), scriptInHome)
+	home, rest, found := strings.Cut(h.Command(), scriptInHome)
+	rest = strings.NewReplacer(" || true", "", ">&", "").Replace(strings.TrimLeft(rest, `'"`))
+	if !found || !strings.HasPrefix(rest+" ", " ") || strings.ContainsAny(rest, ";&|\n") {
+		return false
+	}
 	for _, interpreter := range []string{"bash ", "sh ", "/bin/bash ", "/bin/sh ", "/usr/bin/env bash "} {
 		home = strings.TrimPrefix(home, interpreter)
 	}
 	if strings.HasPrefix(home, "'/") {
-		return found && !strings.Contains(strings.ReplaceAll(home, `'\''`, ""), "' ")
+		return !strings.Contains(strings.NewReplacer(`'\''`, "", "$''", "").Replace(home), "' ")
 	}
-	home = strings.ReplaceAll(home, `"`, "")
-	return found && (home == "~" || home == "$HOME" || home == "${HOME}" ||
-		strings.HasPrefix(home, "/") && !strings.ContainsAny(home, ";&|") && !strings.Contains(home, " /"))
+	home = strings.NewReplacer(`"`, "", "'", "").Replace(home)
+	secondPath := slices.ContainsFunc([]string{" /", " ~", " $"}, func(start string) bool { return strings.Contains(home, start) })
+	return home == "~" || home == "$HOME" || home == "${HOME}" ||
+		strings.HasPrefix(home, "/") && !strings.ContainsAny(home, ";&|") && !secondPath
+}
+
+// alone is the handler's entry without its siblings.
+func (h Handler) alone() map[string]any {
+	entry := maps.Clone(h.Entry)
+	if h.Index >= 0 {
+		entry["hooks"] = []any{h.Value}
+	}
+	return entry
 }
 
 // Handlers lists every handler of a decoded config, in order.
@@ -81,21 +99,25 @@ func (h Hooks) Handlers(doc any) []Handler {
 	return all
 }
 
+// Sound reports whether a handler is just what install would write.
+func (h Hooks) Sound(handler Handler) bool {
+	return reflect.DeepEqual(handler.alone(), edit.Plain(h.Entry(handler.Event, h.command(handler.Command()))))
+}
+
 // Add appends the missing entries, mends ours in place, and drops spare ones.
 func (h Hooks) Add(d *Draft) error {
-	if change, err := d.Open(h.Path); err == nil && h.Private {
-		if _, err := edit.Decode(h.Format, change.After); err != nil || len(edit.Quirks(change.After)) > 0 {
-			change.After, change.Reason = nil, "is not plain JSON, so the agent drops it"
-		}
-	}
-	e := d.Edit(h.Config)
+	e := h.edit(d)
 	kept := map[string]bool{}
-	for _, handler := range slices.Backward(h.Handlers(e.Get())) {
-		if handler.Ours() && !kept[handler.Event] && slices.Contains(h.Events, handler.Event) && h.mend(d, e, handler) {
-			kept[handler.Event] = true
-		} else if handler.Ours() {
+	for _, handler := range slices.Backward(h.ours(e.Get())) {
+		command := h.command(handler.Command())
+		if kept[handler.Event] || !slices.Contains(h.Events, handler.Event) || !h.replace(e, handler, h.Entry(handler.Event, command)) {
 			e.Because("has a spare or weakened " + handler.Event + " entry for the guard")
 			h.drop(e, handler)
+			continue
+		}
+		kept[handler.Event] = true
+		if handler.Event == h.Gate {
+			d.Commands = append(d.Commands, command)
 		}
 	}
 	for _, event := range h.Events {
@@ -107,32 +129,55 @@ func (h Hooks) Add(d *Draft) error {
 	return e.Close()
 }
 
-// Remove drops our entries.
+// Remove drops our entries, and gives back those of a hand-made set-up.
 func (h Hooks) Remove(d *Draft) error {
-	h.Events = nil
-	return h.Add(d)
+	e := h.edit(d)
+	ours := h.ours(e.Get())
+	if len(ours) == 0 {
+		return e.Close()
+	}
+	handMade := h.ours(e.Had())
+	for _, handler := range slices.Backward(ours) {
+		if slices.ContainsFunc(handMade, func(old Handler) bool { return reflect.DeepEqual(old.alone(), handler.alone()) }) {
+			continue
+		}
+		i := slices.IndexFunc(handMade, func(old Handler) bool { return old.Event == handler.Event })
+		if i < 0 || !h.replace(e, handler, handMade[i].alone()) {
+			h.drop(e, handler)
+		}
+	}
+	return e.Close()
 }
 
-// mend makes a handler what it should be. It reports false where that would
-// change the matcher of the user's handlers in the same group.
-func (h Hooks) mend(d *Draft, e *Editor, handler Handler) bool {
-	command := h.command(handler.Command())
-	want := h.Entry(handler.Event, command)
-	if handler.Event == h.Gate {
-		d.Commands = append(d.Commands, command)
+func (h Hooks) ours(doc any) []Handler {
+	return slices.DeleteFunc(h.Handlers(doc), func(handler Handler) bool { return !handler.Ours() })
+}
+
+func (h Hooks) edit(d *Draft) *Editor {
+	if change, err := d.Open(h.Path); err == nil && h.Private && (change.Past.Known || bytes.Contains(change.Before, []byte(Folder))) {
+		if _, err := edit.Decode(h.Format, change.After); err != nil || len(edit.Quirks(change.After)) > 0 {
+			change.After, change.Reason = nil, "is not plain JSON, so the agent drops it"
+		}
 	}
-	alone := maps.Clone(handler.Entry)
-	if handler.Index >= 0 {
-		alone["hooks"] = []any{handler.Value}
-	}
-	if reflect.DeepEqual(alone, edit.Plain(want)) {
+	return d.Edit(h.Config)
+}
+
+// replace puts an entry in the place of a handler. It reports false where that
+// would change the matcher of the user's handlers in the same group.
+func (h Hooks) replace(e *Editor, handler Handler, entry any) bool {
+	want := edit.Plain(entry)
+	if reflect.DeepEqual(any(handler.alone()), want) {
 		return true
 	}
-	if hasSiblings(handler) {
-		return false
+	path := Join(h.list(handler.Event), handler.Group)
+	if nested, _ := e.Get(Join(path, "hooks")...).([]any); len(nested) > 1 {
+		if handler.Value, _ = edit.Get(want, "hooks", 0).(map[string]any); !reflect.DeepEqual(any(handler.alone()), want) {
+			return false
+		}
+		path, entry = Join(path, "hooks", handler.Index), handler.Value
 	}
 	e.Because("has a changed " + handler.Event + " entry for the guard")
-	e.Set(Join(h.list(handler.Event), handler.Group), want)
+	e.Set(path, entry)
 	return true
 }
 
@@ -148,11 +193,6 @@ func (h Hooks) drop(e *Editor, handler Handler) {
 	default:
 		e.Delete(entry)
 	}
-}
-
-func hasSiblings(handler Handler) bool {
-	nested, _ := handler.Entry["hooks"].([]any)
-	return len(nested) > 1
 }
 
 func (h Hooks) list(event string) edit.Path {

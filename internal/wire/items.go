@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/guardrails/guardrails/internal/edit"
+	"github.com/guardrails/guardrails/internal/host"
 )
 
 // Items are strings in a list that also holds the user's own. Agents strip
-// comments, so only the receipt and Ours can tell whose an item is.
+// comments, so only Ours, or else the receipt, can tell whose an item is.
 type Items struct {
 	Config
 	List edit.Path
 	Want []string
-	Ours func(item string) bool // recognises an item of ours without a receipt; may be nil
+	Ours func(item string) bool // may be nil; a wanted item that it does not claim becomes the user's
 }
 
 // Add appends the missing items, and drops ours that are no longer wanted.
@@ -30,15 +31,14 @@ func (i Items) Add(d *Draft) error {
 			e.Because(fmt.Sprintf("lacks %q in %v", item, i.List[len(i.List)-1]))
 			e.Append(i.List, item)
 		}
-		if missing || slices.Contains(e.Added, item) {
+		if i.Ours == nil && (missing || slices.Contains(e.Added, item)) {
 			added = append(added, item)
 		}
 	}
 	list, _ := e.Get(i.List...).([]any)
 	for index, value := range slices.Backward(list) {
 		item, _ := value.(string)
-		ours := slices.Contains(e.Added, item) || (i.Ours != nil && i.Ours(item))
-		if ours && !slices.Contains(i.Want, item) {
+		if !slices.Contains(i.Want, item) && i.owns(e, item) {
 			e.Because(fmt.Sprintf("still has %q in %v", item, i.List[len(i.List)-1]))
 			e.Delete(Join(i.List, index))
 		}
@@ -48,6 +48,14 @@ func (i Items) Add(d *Draft) error {
 	}
 	e.Added = added
 	return nil
+}
+
+func (i Items) owns(e *Editor, item string) bool {
+	if i.Ours == nil || !i.Ours(item) {
+		return slices.Contains(e.Added, item)
+	}
+	handMade, _ := e.Had(i.List...).([]any)
+	return len(i.Want) > 0 || !slices.Contains(handMade, any(item))
 }
 
 // Remove drops our items.
@@ -67,7 +75,7 @@ type Version struct {
 // Add sets the key where there is none.
 func (v Version) Add(d *Draft) error {
 	e := d.Edit(v.Config)
-	if e.Get(v.Key) == nil && (!v.NewOnly || e.Before == nil) {
+	if e.Get(v.Key) == nil && (!v.NewOnly || !host.Exists(v.Path)) {
 		e.Because(fmt.Sprintf("lacks %q", v.Key))
 		e.Set(edit.Path{v.Key}, v.Number)
 	}
@@ -77,8 +85,7 @@ func (v Version) Add(d *Draft) error {
 // Remove deletes the key if it is ours and nothing is left that needs it.
 func (v Version) Remove(d *Draft) error {
 	e := d.Edit(v.Config)
-	original, _ := edit.Decode(v.Format, e.original) // if unreadable, it has no key to keep
-	if doc, _ := e.Get().(map[string]any); e.Pending() && len(doc) == 1 && doc[v.Key] != nil && original[v.Key] == nil {
+	if doc, _ := e.Get().(map[string]any); e.Pending() && len(doc) == 1 && doc[v.Key] != nil && e.Had(v.Key) == nil {
 		e.Delete(edit.Path{v.Key})
 	}
 	return e.Close()
