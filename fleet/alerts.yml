@@ -1,0 +1,41 @@
+# Prometheus alert rules for the metrics of guardrails check. The times suit the daily default.
+groups:
+  - name: guardrails
+    rules:
+      - alert: GuardrailsAgentUnguarded
+        expr: guardrails_agent_guarded == 0
+        for: 15m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.agent }} is unguarded for {{ $labels.user }} on {{ $labels.instance }}"
+          remedy: guardrails verify --fix
+
+      # The rest of what fails a check: invalid rules or settings, a hook fault, a check that could not run.
+      - alert: GuardrailsCheckFailing
+        expr: guardrails_ok == 0 unless ignoring (agent) guardrails_agent_guarded == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The check fails for {{ $labels.user }} on {{ $labels.instance }}"
+          remedy: guardrails check
+
+      # A laptop that wakes after a holiday catches up within the hour.
+      - alert: GuardrailsCheckStale
+        expr: time() - guardrails_check_timestamp_seconds > 2 * 86400
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: "No check has run for two days for {{ $labels.user }} on {{ $labels.instance }}"
+          remedy: guardrails install, and guardrails schedule
+
+      - alert: GuardrailsProofStale
+        expr: guardrails_proof_stale == 1
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.agent }} has been updated since its proof for {{ $labels.user }} on {{ $labels.instance }}"
+          remedy: guardrails e2e --agent {{ $labels.agent }}
