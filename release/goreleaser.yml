@@ -1,0 +1,50 @@
+# scripts/release runs this, and sets VERSION.
+version: 2
+project_name: guardrails
+snapshot:
+  version_template: "{{ .Env.VERSION }}"
+before:
+  hooks:
+    - go run ./release bin/share
+
+builds:
+  - main: ./cmd/guardrails
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: -s -w -X github.com/guardrails/guardrails/internal/cli.version={{ .Version }}
+
+archives:
+  - files:
+      - LICENSE
+      - {src: bin/share/NOTICES, strip_parent: true}
+      - README*
+      - docs/*.md
+      - {src: bin/share/completions/*, dst: completions}
+      - {src: bin/share/man/*, dst: man}
+      - fleet/alerts.yml
+      - fleet/playbook.yml
+      - fleet/team.txt
+
+nfpms:
+  - formats: [deb]
+    maintainer: the guardrails authors <guardrails@example.invalid>
+    section: devel
+    license: MIT
+    description: |-
+      One command guard for every coding agent
+      It blocks destructive commands in the coding agents on a workstation, checks
+      that it stays in place, and proves through the real CLIs that it works.
+      Each user turns it on with "guardrails install".
+    contents:
+      - {src: LICENSE, dst: /usr/share/doc/guardrails/copyright}
+      - {src: bin/share/NOTICES, dst: /usr/share/doc/guardrails/NOTICES}
+      - {src: docs/*.md, dst: /usr/share/doc/guardrails/}
+      - {src: bin/share/man/*, dst: /usr/share/man/man1/}
+      - {src: bin/share/completions/guardrails.bash, dst: /usr/share/bash-completion/completions/guardrails}
+      - {src: bin/share/completions/_guardrails, dst: /usr/share/zsh/vendor-completions/_guardrails}
+      - {src: bin/share/completions/guardrails.fish, dst: /usr/share/fish/vendor_completions.d/guardrails.fish}
+
+checksum:
+  name_template: checksums.txt
