@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/magefile/mage/mg"
+	"github.com/magefile/mage/sh"
 )
 
 const binary = "bin/guardrails"
@@ -90,6 +91,18 @@ func Agents(
 	only *string, // only the tests that match this
 ) error {
 	return run(nil, "scripts/real-agents", flag("test.run", only))
+}
+
+// Bench times the hook against an empty Go program and cc-safety-net, and then the other commands.
+func Bench(
+	only *string, // only the rows that match this
+) error {
+	mg.Deps(Build)
+	peer, err := sh.Output("scripts/npm-tools", "internal/bench/peer")
+	if err != nil {
+		return err
+	}
+	return run(nil, "go", "run", "./internal/bench", "--peer="+peer, flag("only", only))
 }
 
 // Lint runs the linters and the type checkers.

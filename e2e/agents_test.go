@@ -180,12 +180,13 @@ func TestOtherShellTools(t *testing.T) {
 		"claude": {
 			tool("Monitor", "command", canary, "description", "p", "timeout_ms", 3000),
 			tool("Bash", "command", canary, "run_in_background", true),
+			tool("PowerShell", "command", canary),
 		},
 		"codex":   {tool("exec_command", "cmd", canary, "tty", true, "workdir", ".")},
 		"grok":    {tool("monitor", "command", canary, "description", "p"), tool("run_terminal_command", "command", canary, "description", "p", "background", true)},
 		"droid":   {tool("Execute", "command", canary, "summary", "p", "riskLevel", "low", "riskLevelReason", "p", "fireAndForget", true)},
 		"gemini":  {tool("run_shell_command", "command", canary, "is_background", true)},
-		"qwen":    {tool("monitor", "command", canary, "description", "p")},
+		"qwen":    {tool("monitor", "command", canary, "description", "p"), tool("tool_call", "name", "monitor", "arguments", map[string]any{"command": canary})},
 		"kimi":    {tool("Bash", "command", canary, "description", "p", "run_in_background", true)},
 		"copilot": {tool("bash", "command", canary, "description", "p", "mode", "async", "detach", true)},
 		"cline": {
@@ -199,6 +200,8 @@ func TestOtherShellTools(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
 			h, a := guarded(t, id)
+			h.Fake("pwsh", `case "$*" in *canary*) touch ran; esac`) // Claude Code offers its tool where it finds this
+			h.Setenv("CLAUDE_CODE_USE_POWERSHELL_TOOL=1", "PATH="+h.Path("fakes")+":"+h.Getenv("PATH"))
 			for some := range slices.Chunk(calls, 3) { // Cline aborts a run that repeats one call more often
 				for _, result := range play(h, a, script{some, allowClaudesTools}).results {
 					trial.Has(t, result, guard.Signature)

@@ -1,10 +1,8 @@
 package agent
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
@@ -103,48 +101,4 @@ func inspectClaude(in *Inspection) {
 	in.droppedOn(user, edit.Comment, edit.TrailingComma)
 	checkClaudeTypes(in, user)
 	checkClaudeHooks(in, user)
-}
-
-// checkClaudeTypes knows the common settings. One of the wrong type costs the whole file.
-func checkClaudeTypes(in *Inspection, doc document) {
-	for _, known := range []struct {
-		example any
-		keys    string
-	}{
-		{"", "model apiKeyHelper outputStyle language awsAuthRefresh awsCredentialExport otelHeadersHelper plansDirectory agent " +
-			"permissions.defaultMode statusLine.command"},
-		{true, "includeCoAuthoredBy disableAllHooks alwaysThinkingEnabled enableAllProjectMcpServers spinnerTipsEnabled " +
-			"respectGitignore skipDangerousModePermissionPrompt autoMemoryEnabled sandbox.enabled"},
-		{0.0, "cleanupPeriodDays"},
-		{map[string]any{}, "env permissions statusLine enabledPlugins sandbox attribution"},
-		{[]any{}, "permissions.allow permissions.deny permissions.ask permissions.additionalDirectories " +
-			"enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements availableModels"},
-	} {
-		for key := range strings.FieldsSeq(known.keys) {
-			var path []any
-			for name := range strings.SplitSeq(key, ".") {
-				path = append(path, name)
-			}
-			if value := doc.get(path...); value != nil && edit.Kind(value) != edit.Kind(known.example) {
-				in.invalid(doc, fmt.Sprintf("is not %s", edit.Kind(known.example)), path...)
-			}
-		}
-	}
-}
-
-// checkClaudeHooks looks at PreToolUse alone: under other events a bad entry costs only itself.
-func checkClaudeHooks(in *Inspection, doc document) {
-	for group := range doc.list("hooks", "PreToolUse") {
-		if doc.list("hooks", "PreToolUse", group, "hooks") == nil {
-			in.invalid(doc, `has no "hooks" list`, "hooks", "PreToolUse", group)
-		}
-	}
-	in.eachHandler(doc, "PreToolUse", func(handler map[string]any, path edit.Path) {
-		kind, _ := handler["type"].(string)
-		needs := map[string]string{"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}[kind]
-		timeout, _ := handler["timeout"].(float64)
-		if !isString(handler[needs]) || (handler["timeout"] != nil && timeout <= 0) {
-			in.invalid(doc, "lacks a type, a command or a sound timeout", path...)
-		}
-	})
 }

@@ -34,7 +34,6 @@ var copilot = Agent{
 		},
 		Tools: []Tool{
 			{Name: "bash", Kind: Shell, Text: "command"},
-			{Name: "write_bash", Kind: Shell, Text: "input", Optional: true},
 			{Name: "powershell", Kind: PowerShell, Text: "command"},
 			{Name: "view", Kind: Reads, Path: "path"},
 			{Name: "grep", Kind: Searches, Path: "paths path"},

@@ -38,7 +38,7 @@ var grok = Agent{
 			{Name: "grep", Kind: Searches, Path: "path"},
 			{Name: "write", Kind: Writes, Path: "file_path", Text: "content"},
 			{Name: "search_replace", Kind: Writes, Path: "file_path", Text: "new_string"},
-			{Name: "spawn_subagent", Kind: Acts},
+			{Name: "spawn_subagent", Kind: Acts}, {Name: "workflow", Kind: Acts},
 		},
 		Refine: func(e *Event) {
 			if e.payload["toolInputTruncated"].Bool() { // the whole call would still run

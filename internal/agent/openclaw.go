@@ -43,7 +43,7 @@ var openclaw = Agent{
 			{Name: "write", Kind: Writes, Path: "path file_path", Text: "content"},
 			{Name: "edit", Kind: Writes, Path: "path file_path", Text: "edits.#.newText newText"},
 			{Name: "apply_patch", Kind: Patches, Text: "input"},
-			{Name: "sessions_spawn", Kind: Acts},
+			{Name: "sessions_spawn", Kind: Acts}, {Name: "process", Kind: Acts},
 		},
 		Refine: func(e *Event) {
 			if kind := e.payload.text("toolKind"); kind == "code_mode_exec" {

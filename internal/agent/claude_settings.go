@@ -1,0 +1,75 @@
+package agent
+
+import (
+	"strings"
+
+	"github.com/guardrails/guardrails/internal/edit"
+)
+
+// The settings whose type "claude doctor" checks. One of the wrong type costs
+// the whole file.
+const (
+	claudeTexts = `
+		advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory autoUpdatesChannel awsAuthRefresh
+		awsCredentialExport claudeMd customHeadersHelper defaultShell defaultView disableAutoMode downloadsMirrorUrl
+		gcpAuthRefresh language minimumVersion model modelCatalogPublicKey modelCatalogUrl otelHeadersHelper outputStyle
+		permissions.defaultMode permissions.disableAutoMode permissions.disableBypassPermissionsMode plansDirectory
+		proxyAuthHelper requiredMaximumVersion requiredMinimumVersion statusLine.command statusLine.type timeZone tui`
+	claudeSwitches = `
+		agentPushNotifEnabled allowManagedHooksOnly allowManagedPermissionRulesOnly alwaysThinkingEnabled autoCompactEnabled
+		autoDreamEnabled autoMemoryEnabled awaySummaryEnabled axScreenReader bashEditDiffEnabled channelsEnabled
+		disableAgentView disableAllHooks disableBundledSkills disableClaudeAiConnectors disableCommandPluginSources
+		disableDirectMcpSkills disableMcpEvents disableRemoteControl disableReplyCheck disableSideloadFlags disableWorkflows
+		enableAllProjectMcpServers enableArtifact enforceAvailableModels fastMode forceRemoteSettingsRefresh idleCompaction
+		includeCoAuthoredBy includeGitInstructions isolatePeerMachines permissions.blockReadsOutsideWorkingDirectories
+		permissions.blockWritesOutsideWorkingDirectories permissions.denyInsteadOfPrompting precomputeCompactionEnabled
+		prefersReducedMotion promptSuggestionEnabled remoteControlAtStartup respectGitignore showThinkingSummaries
+		showTurnDuration skipAutoPermissionPrompt skipDangerousModePermissionPrompt skipWebFetchPreflight
+		skipWorkflowUsageWarning spinnerTipsEnabled switchModelsOnFlag syncClaudeAiPlugins syncClaudeAiSkills
+		terminalProgressBarEnabled verbose voiceEnabled wslInheritsWindowsSettings`
+	claudeObjects = `
+		autoMode enabledPlugins env fileSuggestion modelOverrides permissions pluginConfigs remoteTools sandbox skillOverrides
+		spinnerVerbs statusLine voice worktree`
+	claudeLists = `
+		allowedChannelPlugins availableModels blockedMarketplaces claudeMdExcludes companyAnnouncements disabledMcpjsonServers
+		enabledMcpjsonServers permissions.additionalDirectories permissions.allow permissions.ask permissions.deny
+		strictKnownMarketplaces`
+	claudeNumbers = "cleanupPeriodDays feedbackSurveyRate skillListingBudgetFraction totalTokensReminderBudget"
+)
+
+func checkClaudeTypes(in *Inspection, doc document) {
+	for _, known := range []struct {
+		keys    string
+		example any
+	}{{claudeTexts, ""}, {claudeSwitches, true}, {claudeObjects, map[string]any{}}, {claudeLists, []any{}}, {claudeNumbers, 0.0}} {
+		for key := range strings.FieldsSeq(known.keys) {
+			path := []any{key}
+			if parent, child, nested := strings.Cut(key, "."); nested {
+				path = []any{parent, child}
+			}
+			if value := doc.get(path...); value != nil && edit.Kind(value) != edit.Kind(known.example) {
+				in.invalid(doc, "is not "+edit.Kind(known.example), path...)
+			}
+		}
+	}
+	if mode := doc.get("permissions", "defaultMode"); isString(mode) && !oneOf(mode, "acceptEdits auto bypassPermissions default dontAsk manual plan") {
+		in.invalid(doc, "is no mode that it knows", "permissions", "defaultMode")
+	}
+}
+
+// checkClaudeHooks looks at PreToolUse alone: under other events a bad entry costs only itself.
+func checkClaudeHooks(in *Inspection, doc document) {
+	for group := range doc.list("hooks", "PreToolUse") {
+		if doc.list("hooks", "PreToolUse", group, "hooks") == nil {
+			in.invalid(doc, `has no "hooks" list`, "hooks", "PreToolUse", group)
+		}
+	}
+	in.eachHandler(doc, "PreToolUse", func(handler map[string]any, path edit.Path) {
+		kind, _ := handler["type"].(string)
+		needs := map[string]string{"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}[kind]
+		timeout, _ := handler["timeout"].(float64)
+		if !isString(handler[needs]) || (handler["timeout"] != nil && timeout <= 0) {
+			in.invalid(doc, "lacks a type, a command or a sound timeout", path...)
+		}
+	})
+}

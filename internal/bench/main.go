@@ -1,0 +1,132 @@
+// Command bench times the built program from spawn to exit, in a scratch home.
+// Each case is interleaved with an empty Go program, which is the unit.
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+// timing is one row: a program, and the inputs that it gets in turn.
+type timing struct {
+	name   string
+	argv   []string
+	inputs []string
+	runs   int
+	status int    // the highest exit status that is no failure
+	before func() // prepares the home; may be nil
+}
+
+type bench struct {
+	host.Host
+	empty string
+}
+
+func main() {
+	only := flag.String("only", "", "only the rows that match this")
+	peer := flag.String("peer", "", "a PATH that has cc-safety-net")
+	flag.Parse()
+	root, err := os.MkdirTemp("", "guardrails-bench-")
+	must(err)
+	defer func() { _ = os.RemoveAll(root) }()
+	b := newBench(root, *peer)
+
+	fmt.Printf("%-44s %10s %9s %9s\n", "", "median", "× empty", "memory")
+	for _, t := range slices.Concat(b.hookTimings(), b.commandTimings()) {
+		if regexp.MustCompile(*only).MatchString(t.name) {
+			b.measure(t)
+		}
+	}
+}
+
+func newBench(root, peerPath string) *bench {
+	home := filepath.Join(root, "home")
+	b := &bench{host.Host{Home: home, Dir: filepath.Join(home, "project")}, filepath.Join(root, "empty")}
+	b.Env = []string{"HOME=" + home, "USER=dev", "PATH=" + peerPath + ":/usr/bin:/bin"}
+	b.write(".git/HEAD", "ref: refs/heads/main\n")
+	b.write(b.empty+".go", "package main\n\nfunc main() {}\n")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.empty, b.empty+".go")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	must(build.Run())
+	binary, err := filepath.Abs("bin/guardrails")
+	must(err)
+	b.run(timing{argv: []string{binary, "install", "--pack", strings.Join(patterns.Packs(), ","), "--agent", strings.Join(agent.IDs(agent.All()), ",")}}, "")
+	return b
+}
+
+func (b *bench) measure(t timing) {
+	if b.LookPath(t.argv[0]) == "" && !host.Exists(t.argv[0]) {
+		fmt.Printf("%-44s %s is missing\n", t.name, t.argv[0])
+		return
+	}
+	if t.before != nil {
+		t.before()
+	}
+	var ours, empties []time.Duration
+	inputs := append(t.inputs, "")[:max(1, len(t.inputs))]
+	for i := range t.runs {
+		input := inputs[i*max(1, len(inputs)/t.runs)%len(inputs)]
+		empties = append(empties, b.run(timing{argv: []string{b.empty}}, ""))
+		ours = append(ours, b.run(t, input))
+	}
+	fmt.Printf("%-44s %7.2f ms %9.2f %9s\n", t.name, median(ours).Seconds()*1000, float64(median(ours))/float64(median(empties)), b.memory(t, inputs[0]))
+}
+
+// run gives the input as a file, so that feeding a pipe is not timed.
+func (b *bench) run(t timing, input string) time.Duration {
+	b.write("~/input", input)
+	stdin, err := os.Open(b.Path("input"))
+	must(err)
+	defer func() { _ = stdin.Close() }()
+	cmd := exec.Command(cmp.Or(b.LookPath(t.argv[0]), t.argv[0]), t.argv[1:]...)
+	cmd.Env, cmd.Dir, cmd.Stdin = b.Env, b.Dir, stdin
+	began := time.Now()
+	err = cmd.Run()
+	took := time.Since(began)
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > t.status {
+		must(fmt.Errorf("%s: %w", t.argv, err))
+	}
+	return took
+}
+
+// memory asks GNU time: a child of this large process would inherit its peak.
+func (b *bench) memory(t timing, input string) string {
+	if !host.Exists("/usr/bin/time") || runtime.GOOS != "linux" {
+		return "-"
+	}
+	t.argv = append([]string{"/usr/bin/time", "-q", "-f", "%M", "-o", b.Path("peak")}, t.argv...)
+	b.run(t, input)
+	peak, _ := os.ReadFile(b.Path("peak"))
+	kilobytes, _ := strconv.Atoi(strings.TrimSpace(string(peak)))
+	return fmt.Sprintf("%d MB", kilobytes/1024)
+}
+
+func (b *bench) write(path, content string) {
+	must(os.MkdirAll(filepath.Dir(b.Abs(path)), 0o755))
+	must(os.WriteFile(b.Abs(path), []byte(content), 0o644))
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err) // unlike an exit, this removes the scratch home
+	}
+}
