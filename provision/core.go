@@ -63,6 +63,9 @@ func answersWithoutBinary() string {
 type program struct{ from, to string }
 
 func (p program) Add(d *wire.Draft) error {
+	if host.Resolve(p.from) == host.Resolve(p.to) {
+		return nil
+	}
 	content, err := os.ReadFile(p.from)
 	if err != nil {
 		return err

@@ -100,9 +100,7 @@ func (w *Workstation) install(steps []*Step) error {
 	for _, step := range steps {
 		w.apply(step)
 	}
-	host.Sweep(Backups(w.Host))
-	host.Sweep(filepath.Dir(receiptPath(w.Host)))
-	return state.Save(receiptPath(w.Host), w.receipt)
+	return w.finish()
 }
 
 func (w *Workstation) apply(step *Step) {

@@ -3,6 +3,7 @@
 package provision
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -81,6 +82,13 @@ func plan(setup agent.Setup, draft *wire.Draft, wires []wire.Wire, do func(wire.
 	step := &Step{Setup: setup, Draft: draft, wires: wires}
 	for _, one := range wires {
 		step.fail(do(one, draft))
+	}
+	for _, err := range step.Errors.WrappedErrors() { // a file that one wire refuses is left alone by all
+		for _, change := range draft.Changes {
+			if fault, ok := errors.AsType[*wire.Error](err); ok && fault.Path == change.Path {
+				change.After, change.Added = change.Before, change.Past.Added
+			}
+		}
 	}
 	return step
 }

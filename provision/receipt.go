@@ -43,6 +43,13 @@ func receiptPath(h host.Host) string { return h.State("install", "receipt.json")
 // Backups is the folder that holds each file as it was before a change.
 func Backups(h host.Host) string { return h.State("backups") }
 
+// finish saves the receipt, and clears away what killed runs left beside it.
+func (w *Workstation) finish() error {
+	host.Sweep(Backups(w.Host))
+	host.Sweep(filepath.Dir(receiptPath(w.Host)))
+	return state.Save(receiptPath(w.Host), w.receipt)
+}
+
 // backUp stores a version of a file under a name of its own, and returns that name.
 func (w *Workstation) backUp(c *wire.Change, content []byte) (string, error) {
 	if content == nil || c.Program {

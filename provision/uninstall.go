@@ -10,7 +10,6 @@ import (
 
 	"github.com/guardrails/guardrails/internal/agent"
 	"github.com/guardrails/guardrails/internal/host"
-	"github.com/guardrails/guardrails/internal/state"
 	"github.com/guardrails/guardrails/internal/wire"
 )
 
@@ -101,15 +100,8 @@ func (w *Workstation) uninstall(steps []*Step) error {
 			step.fail(errors.New("the scripts and the program stay, as an agent may still call them"))
 			continue
 		}
-		for _, change := range step.Pending() {
-			_, err := w.backUp(change, change.Before)
-			if err == nil {
-				err = w.write(change)
-			}
-			if errors.Is(err, errReadOnly) {
-				err = fmt.Errorf("%w; take the guard out of its source", err)
-			}
-			step.fail(err)
+		for _, change := range step.Draft.Changes {
+			step.fail(w.takeOut(change))
 		}
 		if step.Errors != nil {
 			failed = true
@@ -123,7 +115,20 @@ func (w *Workstation) uninstall(steps []*Step) error {
 		})
 	}
 	w.removeEmptyFolders()
-	return state.Save(receiptPath(w.Host), w.receipt)
+	return w.finish()
+}
+
+func (w *Workstation) takeOut(c *wire.Change) (err error) {
+	if c.Pending() {
+		_, err = w.backUp(c, c.Before)
+	}
+	if err == nil {
+		err = w.write(c)
+	}
+	if errors.Is(err, errReadOnly) {
+		return fmt.Errorf("%w; take the guard out of its source", err)
+	}
+	return err
 }
 
 func (w *Workstation) removeEmptyFolders() {

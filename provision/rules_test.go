@@ -1,0 +1,84 @@
+package provision_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/trial"
+	"github.com/guardrails/guardrails/patterns"
+)
+
+func rule(id, pattern string) string {
+	return "\n# id: " + id + "\n# why: It is a test.\n# droid: " + pattern + "\n^" + pattern + "$\n"
+}
+
+// release builds the program with more default rules.
+func release(h *trial.Home, rules string) string {
+	dir := h.T.TempDir()
+	defaults, err := filepath.Abs("../patterns/" + patterns.FileName)
+	h.Must(err)
+	h.Write(dir+"/rules", patterns.Defaults()+rules)
+	h.Write(dir+"/overlay", compact(map[string]any{"Replace": map[string]string{defaults: dir + "/rules"}}))
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-overlay", dir+"/overlay", "-o", dir, "../cmd/guardrails")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		h.T.Fatalf("%v: %s", err, output)
+	}
+	return dir + "/guardrails"
+}
+
+func TestUpgrade(t *testing.T) {
+	h := homeWith(t, droidFile, "{}")
+	older := release(h, rule("t.improved", "one")+rule("t.changed", "two")+rule("t.deleted", "three")+rule("t.retired", "four"))
+	newer := release(h, rule("t.improved", "one2")+rule("t.changed", "two2")+rule("t.deleted", "three2")+rule("t.new", "five"))
+	trial.Has(t, h.Exec("", older, "install").String(), "exit status 0")
+	h.Replace(rulesFile, "^two$", "^mytwo$")
+	h.Replace(rulesFile, rule("t.deleted", "three"), "\n^mine$\n")
+	hooks := h.Read("~/.factory/hooks.json")
+
+	trial.Has(t, h.Exec("", newer, "verify").String(), "exit status 1", "outdated", "lacks the rules of this release")
+	trial.Has(t, h.Exec("", newer, "install").String(), "exit status 0")
+	for command, want := range map[string]bool{
+		"one": false, "one2": true, "mytwo": true, "two2": false, "three": false, "three2": false, "four": false, "five": true, "mine": true,
+	} {
+		if blocks(h, command) != want {
+			t.Errorf("%s: want blocked = %v", command, want)
+		}
+	}
+	trial.Has(t, h.Read(droidFile), `"five"`, `"one2"`)
+	trial.Lacks(t, h.Read(droidFile), `"four"`, `"one"`)
+	wantContent(h, "~/.factory/hooks.json", hooks)
+	trial.Has(t, h.Exec("", h.Binary(), "verify").String(), "exit status 0", "rules that you removed: t.deleted")
+
+	rules := h.Read(rulesFile)
+	h.Run(0, "uninstall")
+	trial.Has(t, h.Exec("", newer, "install").String(), "exit status 0")
+	wantContent(h, rulesFile, rules)
+}
+
+func TestPacks(t *testing.T) {
+	const pack, theirs = "~/.agents/hooks/patterns.d/local-git.txt", "~/.agents/hooks/patterns.d/publish.txt"
+	h := homeWith(t, theirs, "^mine$\n")
+	trial.Has(t, h.Run(2, "install", "--pack", "nope"), strings.Join(patterns.Packs(), ", "))
+	h.Run(0, "install", "--pack", "local-git")
+	if !blocks(h, "git reset --hard") {
+		t.Error("the pack does not apply")
+	}
+	changed := h.Read(pack) + "^more$\n"
+	h.Write(pack, changed)
+	h.Run(0, "install", "--pack", "local-git")
+	wantContent(h, pack, changed)
+
+	h.Must(os.Remove(h.Abs(pack)))
+	h.Run(0, "install")
+	wantGone(h, pack)
+	wantContent(h, theirs, "^mine$\n")
+
+	h.Run(0, "install", "--pack", "local-git")
+	if !blocks(h, "git reset --hard") {
+		t.Error("the pack did not come back")
+	}
+}
