@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/guardrails/guardrails/internal/cli"
-	"github.com/guardrails/guardrails/internal/host"
 	"github.com/guardrails/guardrails/internal/trial"
 )
 
@@ -115,7 +114,7 @@ func checkJourney(t *testing.T, dir, tools, commit string) {
 	h.Setenv("PATH=" + h.Path(".local/bin") + ":" + h.Path("fakes") + ":" + filepath.SplitList(tools)[1] + ":/usr/bin")
 	bin, node := filepath.SplitList(tools)[0], filepath.SplitList(tools)[1]
 	h.Fake("notify-send", "")
-	h.Must(os.Symlink(host.Resolve(filepath.Join(bin, "claude")), h.Path("fakes", "claude")))
+	h.Must(os.Symlink(filepath.Join(bin, "claude"), h.Path("fakes", "claude")))
 	run := func(script string) string {
 		return h.Isolated(1000, []string{dir, filepath.Dir(bin), filepath.Dir(node)}, script)
 	}
