@@ -59,6 +59,7 @@ type Row struct {
 	Evidence agent.Evidence  `json:"evidence"`
 	Tested   string          `json:"tested_version,omitempty"`
 	Escapes  string          `json:"escapes"`
+	Note     string          `json:"note,omitempty"`
 	Proof    *Proof          `json:"proof,omitempty"`
 
 	OnlyProofFailed bool `json:"-"`
@@ -161,7 +162,11 @@ func (row *Row) check(ctx context.Context, w *provision.Workstation, a *agent.Ag
 		proof.compare(ctx, w.Host, a)
 		row.Proof = &proof
 	}
-	row.Problems = slices.Concat(disabling, problems(ctx, w, a, len(disabling) == 0))
+	step := w.Wiring(a, "")
+	row.Problems = slices.Concat(disabling, problems(ctx, w, step, len(disabling) == 0))
+	if a.Notes != nil && len(row.Problems) == 0 {
+		row.Note = a.Notes(step.Setup)
+	}
 	if p := row.Proof; len(row.Problems) == 0 && p != nil && p.Failed {
 		row.OnlyProofFailed = true
 		row.Problems = []agent.Problem{{
@@ -181,10 +186,9 @@ func (row *Row) check(ctx context.Context, w *provision.Workstation, a *agent.Ag
 
 // problems finds what would keep an agent from consulting the guard. It runs
 // nothing that is not as install left it.
-func problems(ctx context.Context, w *provision.Workstation, a *agent.Agent, intact bool) []agent.Problem {
+func problems(ctx context.Context, w *provision.Workstation, step *provision.Step, intact bool) []agent.Problem {
 	var found []agent.Problem
-	step := w.Wiring(a, "")
-	pending := step.Pending()
+	a, pending := step.Agent, step.Pending()
 	if unwired := !w.Wired(a) && (len(pending) > 0 || len(step.Draft.Changes) == 0); unwired && w.Declined(a) {
 		return []agent.Problem{{Cause: "you uninstalled the guard from it", Remedy: "run guardrails install --agent " + a.ID}}
 	} else if unwired {

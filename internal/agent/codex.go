@@ -45,7 +45,7 @@ var codex = Agent{
 			{Name: "view_image", Kind: Reads, Path: "path"},
 			{Name: "spawn_agent", Kind: Acts},
 		},
-		Deny: exitTwo, Brief: addContext, SendBack: decideBlock,
+		Deny: exitTwo, Brief: addContext, StartsAgain: true, SendBack: decideBlock,
 	},
 	Inspect: inspectCodex,
 	Ask:     askCodex,

@@ -91,6 +91,8 @@ type Dialect struct {
 	Ask      func(reason string) Answer // nil unless the agent's own prompt is known to appear
 	Brief    func(text string) Answer   // nil if the agent ignores what start hooks print
 	SendBack func(reason string) Answer // nil if a hook cannot keep the agent from stopping
+
+	StartsAgain bool // it is known to fire its start event after a compaction too
 }
 
 func (d *Dialect) moment(event string) Moment {

@@ -30,6 +30,7 @@ type Process struct {
 	Stdout, Stderr io.Writer
 
 	executable string
+	verbose    bool
 	headed     bool // the log's heading has been printed
 }
 

@@ -31,6 +31,7 @@ func (p *Process) verifyCommand() *cobra.Command {
 	agents, format := agentFlag(cmd, "check only these agents, found or not"), formatFlag(cmd, "prometheus")
 	cmd.Flags().StringVar(&output, "output", "", "write the report to this `file`, atomically")
 	cmd.Flags().BoolVar(&fix, "fix", false, "repair what is the guard's own")
+	cmd.Flags().BoolVarP(&p.verbose, "verbose", "v", false, "also say what escapes the guard in each agent")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		ctx, stop := interruptible()
 		defer stop()
@@ -97,6 +98,12 @@ func (p *Process) printReport(report *verify.Report) {
 		}
 		if row.Limit != "" {
 			lines = append(lines, row.ID+": "+row.Limit)
+		}
+		if p.verbose {
+			lines = append(lines, row.ID+": not covered: "+row.Escapes)
+		}
+		if p.verbose && row.Note != "" {
+			lines = append(lines, row.ID+": "+row.Note)
 		}
 	}
 	for _, path := range report.Repaired {

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/agent"
+)
+
+const module = "github.com/guardrails/guardrails/"
+
+// imports maps each package that the binary links to what it imports.
+func imports(t *testing.T) map[string][]string {
+	out, err := exec.Command("go", "list", "-deps", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		all[words[0]] = words[1:]
+	}
+	return all
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	order := []string{module + "cmd/guardrails", module + "internal/cli"}
+	for _, match := range regexp.MustCompile(`(?m)^([a-z0-9/]+)  `).FindAllStringSubmatch(string(page), -1) {
+		order = append(order, module+match[1])
+	}
+	for from, targets := range imports(t) {
+		for _, to := range targets {
+			switch {
+			case to == "net/http":
+				t.Errorf("%s imports net/http, which slows every start of the hook", from)
+			case !strings.HasPrefix(from, module):
+			case strings.HasPrefix(to, "mvdan.cc/sh") && from != module+"internal/shell":
+				t.Errorf("%s imports the shell parser", from)
+			case strings.HasPrefix(to, module) && slices.Index(order, to) <= slices.Index(order, from):
+				t.Errorf("%s imports %s, which is not below it in docs/architecture.md", from, to)
+			}
+		}
+	}
+}
+
+func TestOnlyTheAgentPackageNamesAnAgent(t *testing.T) {
+	names := regexp.MustCompile(`(==|!=|case|Find\() ?"(` + strings.Join(agent.IDs(agent.All()), "|") + `)"`)
+	for path := range imports(t) {
+		dir, ours := strings.CutPrefix(path, module)
+		// "continue" is also a word of the shell, and "droid" an annotation of the rules.
+		if !ours || dir == "internal/agent" || dir == "internal/shell" || dir == "patterns" {
+			continue
+		}
+		files, _ := filepath.Glob("../../" + dir + "/*.go")
+		for _, file := range files {
+			if content, _ := os.ReadFile(file); !strings.HasSuffix(file, "_test.go") && names.Match(content) {
+				t.Errorf("%s: %s", file, names.Find(content))
+			}
+		}
+	}
+}

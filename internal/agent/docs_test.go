@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/host"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated tables in docs/agents.md")
+
+func TestTheDocsTablesAreCurrent(t *testing.T) {
+	const path = "../../docs/agents.md"
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := string(content)
+	for name, table := range map[string]string{"agents": agentTable(), "features": featureTable()} {
+		want = regexp.MustCompile(`(?s)<!-- `+name+` -->.*<!-- /`+name+` -->`).
+			ReplaceAllLiteralString(want, "<!-- "+name+" -->\n"+table+"<!-- /"+name+" -->")
+	}
+	if *update {
+		err = os.WriteFile(path, []byte(want), 0o644)
+	} else if want != string(content) {
+		err = errors.New("docs/agents.md is stale; run: go test ./internal/agent -update")
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func heading(cells ...string) string {
+	return row(cells...) + strings.Repeat("|---", len(cells)) + "|\n"
+}
+
+func agentTable() string {
+	table := heading("Agent", "Id", "Config folder", "Evidence", "Tested on", "Not covered")
+	for _, a := range All() {
+		evidence := "`" + string(a.Evidence) + "`"
+		if a.Partial != "" {
+			evidence += ", `partial`"
+		}
+		folder := "`" + a.Dir(host.Host{Home: "~"}) + "`"
+		if a.Variables != nil {
+			folder += ", moved by `" + a.Variables[0] + "`"
+		}
+		table += row(a.Name, "`"+a.ID+"`", folder, evidence, a.Tested, a.Escapes)
+	}
+	return table
+}
+
+func featureTable() string {
+	table := heading("Agent", "File tools", "Read first", "Instructions", "Again after compaction", "Stop gate", "Ask", "Audited besides tool calls", "`--project`")
+	yes := map[bool]string{true: "yes", false: "no"}
+	for _, a := range All() {
+		d := a.Dialect
+		hooked := a.Partial == ""
+		has := func(moment Moment) bool {
+			return slices.ContainsFunc(d.Events, func(e EventName) bool { return e.Moment == moment })
+		}
+		instructions, again := "first call", yes[has(Compact)]
+		switch {
+		case !hooked:
+			instructions = "no"
+		case d.Brief != nil:
+			instructions, again = "at start", map[bool]string{true: "yes", false: "not known"}[d.StartsAgain]
+		case has(Compact) && d.Events[0].Name == "PreToolUse": // an adapter forwards compaction at all times
+			again = "with `audit = \"all\"`"
+		}
+		var audited []string
+		for _, moment := range []Moment{AfterTool, Start, Compact, Stop, Failure, End} {
+			if has(moment) {
+				audited = append(audited, string(moment))
+			}
+		}
+		files := slices.ContainsFunc(d.Tools, func(tool Tool) bool { return tool.Kind == Writes || tool.Kind == Patches })
+		table += row(a.Name, yes[files], yes[hooked], instructions, again, yes[d.SendBack != nil], yes[d.Ask != nil],
+			strings.Join(audited, ", "), yes[a.InProject != ""])
+	}
+	return table
+}
