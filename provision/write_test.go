@@ -125,9 +125,9 @@ func TestEightInstallsAtOnce(t *testing.T) {
 // killOn kills a command as soon as a file changes, and reports whether it was still running.
 func killOn(h *trial.Home, path string, args ...string) bool {
 	old, _ := os.Stat(path)
-	cmd, done := h.Command(trial.Binary(), args...), make(chan error, 1)
+	cmd, done := h.Command(trial.Binary(), args...), make(chan bool, 1)
 	h.Must(cmd.Start())
-	go func() { done <- cmd.Wait() }()
+	go func() { done <- cmd.Wait() == nil }()
 	for len(done) == 0 {
 		if now, _ := os.Stat(path); (now == nil) != (old == nil) || (now != nil && !os.SameFile(now, old)) {
 			_ = cmd.Process.Kill() // it may have ended
