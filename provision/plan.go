@@ -62,6 +62,9 @@ func (s *Step) Pending() []*wire.Change {
 	return slices.DeleteFunc(slices.Clone(s.Draft.Changes), func(c *wire.Change) bool { return !c.Pending() })
 }
 
+// Wireless reports whether the agent has no file to wire.
+func (s *Step) Wireless() bool { return len(s.wires) == 0 }
+
 func (s *Step) fail(err error) {
 	if err != nil && !slices.ContainsFunc(s.Errors.WrappedErrors(), func(known error) bool { return known.Error() == err.Error() }) {
 		s.Errors = multierror.Append(s.Errors, err)

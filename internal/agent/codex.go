@@ -65,7 +65,13 @@ var codex = Agent{
 
 func codexHooks(s Setup) wire.Hooks {
 	hooks := s.groups(s.file("hooks.json"), timeoutSeconds)
-	hooks.KeepPlace = true
+	usual, brief := hooks.Entry, s.groups(hooks.Path, codexEndSeconds).Entry
+	hooks.KeepPlace, hooks.Entry = true, func(event, command string) edit.Object {
+		if event == "SessionEnd" { // Codex warns of a longer timeout
+			return brief(event, command)
+		}
+		return usual(event, command)
+	}
 	return hooks
 }
 

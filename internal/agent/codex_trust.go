@@ -38,17 +38,20 @@ func (t codexTrust) key(h wire.Handler) string {
 	return fmt.Sprintf("%s:%s:%d:%d", t.keyFile, snakeCase(h.Event), h.Group, h.Index)
 }
 
+// codexEndSeconds is the longest that Codex waits for a SessionEnd hook.
+const codexEndSeconds = 3
+
 // codexHash is Codex's digest of a command handler: compact JSON with sorted
 // keys, in which only what JSON requires is escaped.
 func codexHash(h wire.Handler) string {
 	handler := map[string]any{"async": false, "timeout": 600}
-	if h.Event == "SessionEnd" {
-		handler["timeout"] = 1
-	}
 	for _, key := range []string{"async", "command", "timeout", "type", "statusMessage", "onFailure"} {
 		if value := h.Value[key]; value != nil {
 			handler[key] = value
 		}
+	}
+	if seconds, _ := h.Value["timeout"].(float64); h.Event == "SessionEnd" {
+		handler["timeout"] = min(max(seconds, 1), codexEndSeconds)
 	}
 	identity := map[string]any{"event_name": snakeCase(h.Event), "hooks": []any{handler}}
 	if matcher := h.Entry["matcher"]; matcher != nil && h.Event != "Stop" && h.Event != "UserPromptSubmit" {

@@ -61,7 +61,7 @@ func (p *Process) installCommand() *cobra.Command {
 		case r.DryRun:
 			return p.printDiffs(steps)
 		}
-		return p.printInstalled(steps)
+		return p.printInstalled(steps, r.Project)
 	}
 	return cmd
 }
@@ -87,7 +87,7 @@ func (p *Process) checkRequest(r *provision.Request) error {
 	return nil
 }
 
-func (p *Process) printInstalled(steps []*provision.Step) error {
+func (p *Process) printInstalled(steps []*provision.Step, project string) error {
 	rows := [][]string{{"AGENT", "RESULT", "FILES"}}
 	var notes []string
 	inForce := true
@@ -110,7 +110,7 @@ func (p *Process) printInstalled(steps []*provision.Step) error {
 			for _, problem := range provision.Inspect(setup).Problems {
 				notes, inForce = append(notes, fmt.Sprintf("%s: the guard is not in force: %s; %s", a.ID, problem.Cause, problem.Remedy)), false
 			}
-			if a.Notes != nil && (written || len(step.Draft.Changes) == 0) {
+			if a.Notes != nil && (written || step.Wireless()) {
 				notes = append(notes, a.ID+": "+a.Notes(setup))
 			}
 		}
@@ -135,7 +135,9 @@ func (p *Process) printInstalled(steps []*provision.Step) error {
 	if err := p.printErrors(steps); err != nil || !inForce {
 		return errFinding
 	}
-	p.say("Next, prove it: guardrails e2e")
+	if project == "" && len(steps) > 1 {
+		p.say("Next, prove it: guardrails e2e")
+	}
 	return nil
 }
 
@@ -154,7 +156,7 @@ func stepRow(step *provision.Step, done string) (row []string, written bool) {
 	if step.Agent != nil {
 		name = step.Agent.ID
 	}
-	if files != nil || len(step.Draft.Changes) == 0 {
+	if files != nil || step.Wireless() {
 		result = done
 	}
 	if step.Errors != nil {
@@ -186,7 +188,7 @@ func (p *Process) printDrafts(steps []*provision.Step) error {
 	var drafts []*wire.Change
 	for _, step := range steps {
 		drafts = append(drafts, step.Alone(func(string) bool { return true })...)
-		if a := step.Agent; len(step.Draft.Changes) == 0 && a.Notes != nil {
+		if a := step.Agent; step.Wireless() && a.Notes != nil {
 			p.say("# %s: %s", a.ID, a.Notes(step.Setup))
 		}
 	}

@@ -37,6 +37,10 @@ func (p *Process) uninstallCommand() *cobra.Command {
 		if r.DryRun {
 			return p.printDiffs(steps)
 		}
+		if len(steps) == 0 {
+			p.say("Nothing of the guard's is there.")
+			return nil
+		}
 		rows := [][]string{{"AGENT", "RESULT", "FILES"}}
 		for _, step := range steps {
 			row, _ := stepRow(step, "removed")

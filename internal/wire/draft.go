@@ -100,6 +100,13 @@ func (c *Change) read() (err error) {
 	return errors.Unwrap(err)
 }
 
+// rewind starts a removal from the original of a file that nobody else has changed.
+func (d *Draft) rewind(path string) {
+	if change, err := d.Open(path); err == nil && change.Past.Untouched {
+		change.After = change.Past.Original
+	}
+}
+
 // Lead puts a change first, so that it is written before the others.
 func (d *Draft) Lead(c *Change) {
 	d.Changes = slices.Insert(slices.DeleteFunc(d.Changes, func(other *Change) bool { return other == c }), 0, c)

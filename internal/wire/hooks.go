@@ -131,6 +131,7 @@ func (h Hooks) Add(d *Draft) error {
 
 // Remove drops our entries, and gives back those of a hand-made set-up.
 func (h Hooks) Remove(d *Draft) error {
+	d.rewind(h.Path)
 	e := h.edit(d)
 	ours := h.ours(e.Get())
 	if len(ours) == 0 {

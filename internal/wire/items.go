@@ -60,6 +60,7 @@ func (i Items) owns(e *Editor, item string) bool {
 
 // Remove drops our items.
 func (i Items) Remove(d *Draft) error {
+	d.rewind(i.Path)
 	i.Want = nil
 	return i.Add(d)
 }
