@@ -39,7 +39,7 @@ func eachAgent(t *testing.T, test func(t *testing.T, a *agent.Agent)) {
 }
 
 // realHome is a scratch home with the real CLIs on its PATH.
-func realHome(t *testing.T) *trial.Home {
+func realHome(t testing.TB) *trial.Home {
 	if interfaces, err := net.Interfaces(); err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool {
 		return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0
 	}) {
@@ -52,7 +52,7 @@ func realHome(t *testing.T) *trial.Home {
 	return h
 }
 
-func guarded(t *testing.T, id string) (*trial.Home, *agent.Agent) {
+func guarded(t testing.TB, id string) (*trial.Home, *agent.Agent) {
 	h := realHome(t)
 	h.Run(0, "install", "--agent", id)
 	a, err := agent.Find(id)

@@ -45,10 +45,8 @@ func RecordProof(h host.Host, a *agent.Agent, proof Proof) error {
 
 // compare notes whether the agent has been updated since the proof.
 func (p *Proof) compare(ctx context.Context, h host.Host, a *agent.Agent) {
-	if p.Program == "" || p.Program != fingerprint(h, a) {
-		if version := Version(ctx, h, a); version != "" && version != p.Version {
-			p.Stale, p.Installed = true, version
-		}
+	if version := Version(ctx, h, a); version != "" && version != p.Version {
+		p.Stale, p.Installed = true, version
 	}
 	p.Program = ""
 }
@@ -66,8 +64,12 @@ func fingerprint(h host.Host, a *agent.Agent) string {
 	return state.Digest(path, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), dir.ModTime().UnixNano()))
 }
 
-// Version asks an agent's CLI for its version, and returns "" if it does not say.
+// Version returns the version of an agent's CLI, or "". Some take a second to
+// say, so one whose file is as at its last proof is not asked.
 func Version(ctx context.Context, h host.Host, a *agent.Agent) string {
+	if proofs, _ := Proofs(h); proofs[a.ID].Program != "" && proofs[a.ID].Program == fingerprint(h, a) {
+		return proofs[a.ID].Version
+	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, h.LookPath(a.Program), "--version")

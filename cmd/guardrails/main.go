@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardrails/guardrails/internal/cli"
 	"github.com/guardrails/guardrails/internal/host"
+	_ "github.com/guardrails/guardrails/internal/stack" // for a quicker start
 )
 
 func main() {

@@ -28,9 +28,10 @@ const (
 type Agent struct {
 	ID, Name  string
 	Program   string
-	Variables []string                 // the environment variables that move its config
-	Dir       func(h host.Host) string // its config folder
-	Signs     func(h host.Host) bool   // whether it has been used here, where Dir alone does not tell
+	Variables []string                   // the environment variables that move its config
+	Dir       func(h host.Host) string   // its config folder
+	Signs     func(h host.Host) bool     // whether it has been used here, where Dir alone does not tell
+	Profiles  func(h host.Host) []string // every config folder, where there are several
 
 	Wire       func(s Setup) []wire.Wire
 	Own        []string                            // the files in Dir that are wholly ours
@@ -104,8 +105,14 @@ func Variables() []string {
 func GuardPaths(h host.Host) []string {
 	paths := []string{h.Hooks(), h.Binary(), h.State()}
 	for _, a := range All() {
-		for _, own := range a.Own {
-			paths = append(paths, filepath.Join(a.Dir(h), own))
+		dirs := []string{a.Dir(h)}
+		if a.Profiles != nil {
+			dirs = a.Profiles(h)
+		}
+		for _, dir := range dirs {
+			for _, own := range a.Own {
+				paths = append(paths, filepath.Join(dir, own))
+			}
 		}
 	}
 	return paths

@@ -45,11 +45,7 @@ var anyAgent = Agent{Dialect: Dialect{Keys: commonKeys, Events: claudeEvents, De
 // "". The event is never nil: even an unreadable one needs an answer.
 func Decode(id, payload string) (*Event, error) {
 	e := &Event{Agent: &anyAgent, Moment: BeforeTool}
-	if id != "" {
-		named, err := Find(id)
-		if err != nil {
-			return e, err
-		}
+	if named, err := Find(id); err == nil { // a misspelt id must not cost the guard
 		e.Agent = named
 	}
 	payload = strings.TrimLeft(payload, "\ufeff")
@@ -98,7 +94,7 @@ func (e *Event) read() error {
 	if dialect.Refine != nil {
 		dialect.Refine(e)
 	}
-	if e.Moment == AfterTool && e.payload.get(keys.Error).Type > gjson.False {
+	if failure := e.payload.get(keys.Error); e.Moment == AfterTool && (failure.Bool() || failure.Str != "" || failure.IsObject()) {
 		e.Moment = ToolFailed
 	}
 	if e.CutShort != "" || (e.Moment != BeforeTool && e.Moment != AfterTool && e.Moment != ToolFailed) {

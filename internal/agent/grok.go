@@ -28,7 +28,7 @@ var grok = Agent{
 	Dialect: Dialect{
 		Keys: Keys{
 			Event: "hook_event_name", Tool: "tool_name toolName", Input: "tool_input toolInput", Dir: "cwd", Workspace: "workspaceRoot",
-			Session: "session_id sessionId", Call: "tool_use_id toolUseId", Duration: "durationMs",
+			Session: "session_id sessionId", Call: "tool_use_id toolUseId", Duration: "durationMs", Error: "toolResult.exit_code",
 		},
 		Events: claudeEvents,
 		Tools: []Tool{

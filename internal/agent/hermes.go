@@ -15,6 +15,7 @@ var hermes = Agent{
 	ID: "hermes", Name: "Hermes", Program: "hermes",
 	Variables: []string{"HERMES_HOME"},
 	Dir:       hermesHome,
+	Profiles:  hermesProfiles,
 
 	Wire: wireHermes,
 	Own:  []string{hermesPlugin},

@@ -60,7 +60,9 @@ func (d document) place(path ...any) string {
 }
 
 func (in *Inspection) report(cause, remedy string) {
-	in.Problems = append(in.Problems, Problem{cause, remedy})
+	if problem := (Problem{cause, remedy}); !slices.Contains(in.Problems, problem) { // in the home, the project's file is the user's
+		in.Problems = append(in.Problems, problem)
+	}
 }
 
 // offIf reports a setting that has a value.
@@ -124,7 +126,7 @@ func (in *Inspection) eachHandler(doc document, event string, visit func(handler
 // projects lists the current folder and those above it in its repository.
 func (in *Inspection) projects() []string {
 	var dirs []string
-	for dir := in.Dir; dir != "" && dir != in.Home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := in.Dir; dir != "" && (dir != in.Home || dir == in.Dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if dirs = append(dirs, dir); host.Exists(filepath.Join(dir, ".git")) {
 			return dirs
 		}

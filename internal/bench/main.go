@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -62,6 +63,9 @@ func newBench(root, peerPath string) *bench {
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.empty, b.empty+".go")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	must(build.Run())
+	// Install copies our binary, and a copy starts faster than the linker's own output.
+	content, err := os.ReadFile(b.empty)
+	must(errors.Join(err, host.WriteFile(b.empty, content, 0o755, nil)))
 	binary, err := filepath.Abs("bin/guardrails")
 	must(err)
 	b.run(timing{argv: []string{binary, "install", "--pack", strings.Join(patterns.Packs(), ","), "--agent", strings.Join(agent.IDs(agent.All()), ",")}}, "")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,9 @@ func Run(h host.Host, args []string, stdin io.Reader) agent.Answer {
 	c := &call{Host: h, event: agent.ShellEvent(""), entry: strings.Join(args, " "), started: time.Now()}
 	return c.guarded(func() (agent.Answer, error) {
 		payload, readErr := io.ReadAll(io.LimitReader(stdin, guard.MaxInput+1))
+		if len(payload) > 8<<10 {
+			debug.SetGCPercent(400) // the process is about to end, and nearly all that it allocates stays in use
+		}
 		id, _, _ := strings.Cut(c.entry, " ")
 		var err error
 		c.event, err = agent.Decode(id, string(payload))
@@ -175,6 +179,9 @@ func (c *call) failed(cause error) agent.Answer {
 		c.warn(state.RecordFault(c.Host, cmp.Or(c.event.Agent.ID, "hook")+": "+reason))
 	}
 	c.logFault(reason)
+	if c.settings.Root == "" { // it failed before they were read
+		c.settings = settings.Load(c.Host)
+	}
 	if c.settings.BlockOnError && c.event.Moment == agent.BeforeTool {
 		return c.event.Agent.Dialect.Deny(c.event, guard.Objection{Rule: "on_error", Why: "The call could not be checked: " + reason}.Message())
 	}

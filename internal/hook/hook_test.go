@@ -142,6 +142,7 @@ func TestEventsThatNameNoAgent(t *testing.T) {
 		wantBlock(t, fire(h, fmt.Sprintf(shape, forcePush)), "git.force-push", forcePush, "Nothing in the call ran", "--force-with-lease", "do not reword")
 		wantSilence(t, fire(h, fmt.Sprintf(shape, "ls")))
 	}
+	wantBlock(t, fire(h, bash(h, forcePush), "clod"))
 	wantSilence(t, fire(h, `{"tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch\n*** Add File: a\n+`+forcePush+`\n*** End Patch"}}`))
 	wantSilence(t, fire(h, claude(h, "PreToolUse", "tool_name", "WebSearch", "tool_input", map[string]any{"command": forcePush}), "claude"))
 }
@@ -168,6 +169,7 @@ func TestWhatCannotBeInventoriedIsBlocked(t *testing.T) {
 	h := installed(t)
 	wantBlock(t, fire(h, bash(h, "echo "+strings.Repeat("x", 17<<20)), "claude"), "16 MiB")
 	wantBlock(t, fire(h, bash(h, strings.Repeat("( ", 300)+"true"+strings.Repeat(" )", 300)), "claude"), "200")
+	wantBlock(t, fire(h, bash(h, strings.Repeat("true\n", 300_001)), "claude"), "300,000")
 	wantSilence(t, fire(h, bash(h, strings.Repeat("true && ", 3000)+"true"), "claude"))
 	wantBlock(t, fire(h, claude(h, "PreToolUse", "tool_name", "apply_patch", "tool_input", map[string]any{"command": "no patch"}), "codex"), "patch")
 	wantBlock(t, fire(h, claude(h, "PreToolUse", "hookEventName", "pre_tool_use", "tool_name", "run_terminal_command",
@@ -222,7 +224,8 @@ func TestWithoutTheBinary(t *testing.T) {
 func TestAgentsCannotChangeTheGuard(t *testing.T) {
 	h := installed(t)
 	h.Setenv("XDG_CONFIG_HOME="+h.Path("moved"), "XDG_STATE_HOME="+h.Path("kept"))
-	for _, path := range []string{h.Hooks("dangerous-patterns.txt"), h.Path("moved/opencode/plugins/command-guard.ts"), h.State("exceptions.json")} {
+	h.Write("~/.hermes/profiles/work/config.yaml", "")
+	for _, path := range []string{h.Path(".hermes/profiles/work/plugins/command-guard/__init__.py"), h.Hooks("dangerous-patterns.txt"), h.Path("moved/opencode/plugins/command-guard.ts"), h.State("exceptions.json")} {
 		wantBlock(t, fire(h, claude(h, "PreToolUse", "tool_name", "Write", "tool_input", map[string]any{"file_path": path}), "claude"), "guard.")
 		wantSilence(t, fire(h, claude(h, "PreToolUse", "tool_name", "Read", "tool_input", map[string]any{"file_path": path}), "claude"))
 	}

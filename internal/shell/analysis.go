@@ -22,6 +22,8 @@ const (
 
 const (
 	maxDepth = 200
+	// More facts would take longer than agents wait, and they run a call whose hook times out.
+	maxFacts = 300_000
 	// Steps and copied bytes are allowed in proportion to the input. Past that
 	// the analysis stops unrolling loops and copying long values, and at
 	// overdraft times as much it gives up.
@@ -34,6 +36,7 @@ const (
 
 var (
 	errTooDeep    = errors.New("the command is nested deeper than the limit of 200 levels")
+	errTooMany    = errors.New("the call has more commands and effects than the limit of 300,000")
 	errTooMuchRun = errors.New("the command expands to more work than the limit for its size")
 )
 
@@ -202,6 +205,10 @@ func (a *Analysis) copyOf(value string) string {
 }
 
 func (a *Analysis) add(f Fact) {
+	if len(a.facts) == maxFacts {
+		a.fail(errTooMany)
+		return
+	}
 	a.bytes += len(f.Line)
 	if a.source != a.shown.source {
 		a.shown.source, a.shown.plain = a.source, plain(a.source)
