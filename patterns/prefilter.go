@@ -38,16 +38,40 @@ func mayMatch(pattern, line string) bool {
 	return end.at >= 0
 }
 
-// openingSize measures the literal after the ^ that anchors a whole pattern, if one does.
-func openingSize(pattern string) int {
+// opening is how every match of a pattern starts. It rules out most lines
+// without a walk, which counts in a script of many commands.
+type opening struct {
+	text string
+	next uint64 // the bytes that may follow the text, modulo 64; 0 until that is known
+}
+
+const anyByte = ^uint64(0)
+
+func openingOf(pattern string) opening {
 	if pattern[0] != '^' || skipAlternative(pattern, false) != "" {
-		return 0
+		return opening{"", anyByte}
 	}
 	size := literalSize(pattern[1:])
-	if repetitionSize(pattern[1+size:]) > 0 {
-		return 0
+	text, rest := pattern[1:1+size], pattern[1+size:]
+	if repetitionSize(rest) > 0 {
+		return opening{"", anyByte}
 	}
-	return size
+	var next uint64
+	for separator := "("; strings.HasPrefix(rest, separator); separator = "|" {
+		if literalSize(rest[1:]) == 0 || repetitionSize(rest[2:]) > 0 {
+			return opening{text, anyByte}
+		}
+		next, rest = next|1<<(rest[1]%64), skipAlternative(rest[1:], true)
+	}
+	if next == 0 || rest == "" || repetitionSize(rest[1:]) > 0 {
+		next = anyByte
+	}
+	return opening{text, next}
+}
+
+func (o opening) fits(line string) bool {
+	rest, found := strings.CutPrefix(line, o.text)
+	return found && (rest == "" || o.next&(1<<(rest[0]%64)) != 0)
 }
 
 // literalSize measures the plain characters that open a pattern. A repetition

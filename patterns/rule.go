@@ -55,7 +55,7 @@ type Rule struct {
 	Droid        []string // literal entries for Droid's own blocklist
 
 	firstLine int // of the annotations, or 0 for a bare pattern
-	opening   int // Pattern[1:opening] opens every match; 0 until that is known
+	opening   opening
 	compiled  *regexp.Regexp
 	invalid   bool
 }

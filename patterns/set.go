@@ -91,10 +91,10 @@ func isLink(path string) bool {
 // Match reports whether Rules[rule] matches one line.
 func (s *Set) Match(rule int, line string) bool {
 	r := &s.Rules[rule]
-	if r.opening == 0 {
-		r.opening = 1 + openingSize(r.Pattern)
+	if r.opening.next == 0 {
+		r.opening = openingOf(r.Pattern)
 	}
-	return strings.HasPrefix(line, r.Pattern[1:r.opening]) && mayMatch(r.Pattern, line) && s.compile(r) && r.compiled.MatchString(line)
+	return r.opening.fits(line) && mayMatch(r.Pattern, line) && s.compile(r) && r.compiled.MatchString(line)
 }
 
 // Grep returns the first line of text that Rules[rule] matches.

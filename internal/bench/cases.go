@@ -56,9 +56,9 @@ func numbered(count int, text string) string {
 
 func (b *bench) hookTimings() []timing {
 	hook, calls := []string{b.Binary(), "hook", "claude"}, b.shell(everyday()...)
-	heredoc := func(megabytes int) []string {
+	heredoc := func(megabytes int, delimiter string) []string {
 		line := "\tif err := step(\"a b\", $x); err != nil { return nil } // comment\n"
-		return b.shell("cat > big.go <<'EOF'\n" + strings.Repeat(line, megabytes<<20/len(line)) + "EOF\n")
+		return b.shell("cat > big.go <<" + delimiter + "\n" + strings.Repeat(line, megabytes<<20/len(line)) + "EOF\n")
 	}
 	script := func(count int) []string {
 		return b.shell(numbered(count/4, "mkdir -p out/d#\ncp src/f#.go out/d#/\ngit add out/d#\necho \"done #\" >> log.txt\n"))
@@ -73,8 +73,9 @@ func (b *bench) hookTimings() []timing {
 		{"hook, stop with nothing set", hook, []string{b.event("Stop", "", nil)}, 500, 0, nil},
 		{"hook, 1,000 commands", hook, script(1000), 100, 0, nil},
 		{"hook, 10,000 commands", hook, script(10_000), 20, 0, nil},
-		{"hook, 1 MB heredoc", hook, heredoc(1), 100, 0, nil},
-		{"hook, 10 MB heredoc", hook, heredoc(10), 10, 0, nil},
+		{"hook, 1 MB heredoc", hook, heredoc(1, "'EOF'"), 100, 0, nil},
+		{"hook, 1 MB heredoc with 16,000 variables", hook, heredoc(1, "EOF"), 100, 0, nil},
+		{"hook, 10 MB heredoc", hook, heredoc(10, "'EOF'"), 10, 0, nil},
 		{"hook, every setting on", hook, calls, 1000, 2, settings("protect = [\".env\", \"/generated/\"]\nconfine = true\nscan_secrets = true\naudit = \"all\"\n")},
 		{"hook, 10,000-file patch", []string{b.Binary(), "hook", "codex"}, []string{patch}, 10, 0, settings("protect = [\".env\"]\nconfine = true\nscan_secrets = true\n")},
 		{"hook, 1,500 more rules", hook, calls, 1000, 2, func() {

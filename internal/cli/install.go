@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/go-multierror"
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"github.com/guardrails/guardrails/internal/agent"
@@ -211,11 +211,11 @@ func (p *Process) printDiffs(steps []*provision.Step) error {
 				p.say("File %s would change.", c.Path)
 				continue
 			}
-			diff := udiff.Unified(c.Path, c.Path, string(c.Before), string(c.After))
+			text := string(diff.Diff(c.Path, c.Before, c.Path, c.After))
 			if !c.Owned && filepath.Ext(c.Path) != ".txt" {
-				diff = secret.Redact(diff) // the lines around ours may hold keys
+				text = secret.Redact(text) // the lines around ours may hold keys
 			}
-			p.show(diff)
+			p.show(text)
 		}
 	}
 	if !pending {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -34,19 +35,25 @@ type call struct {
 func Run(h host.Host, args []string, stdin io.Reader) agent.Answer {
 	c := &call{Host: h, event: agent.ShellEvent(""), entry: strings.Join(args, " "), started: time.Now()}
 	return c.guarded(func() (agent.Answer, error) {
-		payload, readErr := io.ReadAll(io.LimitReader(stdin, guard.MaxInput+1))
-		if len(payload) > 8<<10 {
-			debug.SetGCPercent(400) // the process is about to end, and nearly all that it allocates stays in use
-		}
+		payload, readErr := readEvent(stdin)
 		id, _, _ := strings.Cut(c.entry, " ")
 		var err error
-		c.event, err = agent.Decode(id, string(payload))
+		c.event, err = agent.Decode(id, payload)
 		if len(payload) > guard.MaxInput {
 			_, _ = io.CopyN(io.Discard, stdin, 16*guard.MaxInput) // an agent may take a broken pipe for a failed hook
 			c.event.CutShort, c.event.Call, c.event.Input, err = "it is larger than the limit of 16 MiB", guard.Call{}, gjson.Result{}, nil
 		}
 		return c.answer(cmp.Or(readErr, err))
 	})
+}
+
+// readEvent reads one byte past the limit at most.
+func readEvent(stdin io.Reader) (string, error) {
+	payload, err := io.ReadAll(io.LimitReader(stdin, guard.MaxInput+1))
+	if len(payload) > 8<<10 {
+		debug.SetGCPercent(400) // the process is about to end, and nearly all that it allocates stays in use
+	}
+	return unsafe.String(unsafe.SliceData(payload), len(payload)), err // a copy would cost a tenth of a large call
 }
 
 // Shell answers for the shell stand-in, which was started with args.

@@ -20,8 +20,8 @@ type Host struct {
 // LookupEnv is os.LookupEnv on the host's environment.
 func (h Host) LookupEnv(name string) (string, bool) {
 	for _, pair := range slices.Backward(h.Env) {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value, true
+		if len(pair) > len(name) && pair[len(name)] == '=' && pair[:len(name)] == name {
+			return pair[len(name)+1:], true
 		}
 	}
 	return "", false

@@ -86,7 +86,7 @@ func (a *Analysis) inherited(name string) (value string, exported bool) {
 	if name == "SHELL" || name == "BASH" {
 		return "/bin/bash", false
 	}
-	if strings.HasPrefix(name, "BASH") || strings.HasPrefix(name, "ZSH_") || among(name,
+	if strings.HasPrefix(name, "BASH") || strings.HasPrefix(name, "ZSH_") || name[0] < 'a' && among(name,
 		"RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO PPID UID EUID HOSTNAME OSTYPE HOSTTYPE MACHTYPE "+
 			"OPTARG OPTIND REPLY FUNCNAME PIPESTATUS SHLVL OLDPWD _") {
 		return unknown, false
