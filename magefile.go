@@ -76,7 +76,8 @@ func Uninstall(
 func Test(
 	race *bool, // with the race detector
 ) error {
-	return run(nil, "go", "test", fmt.Sprintf("-race=%t", race != nil && *race), "./...")
+	// Many tests build the program, which Go's cache of test results does not see.
+	return run(nil, "go", "test", "-count=1", fmt.Sprintf("-race=%t", race != nil && *race), "./...")
 }
 
 // System runs the slow tests: real cron, Ansible and Prometheus, and the release packages.

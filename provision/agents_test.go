@@ -242,7 +242,7 @@ func TestPreviewsWriteNothing(t *testing.T) {
 	diff := h.Run(0, "install", "--dry-run", "--agent", everyAgent, "--pack", "local-git")
 	trial.Has(t, diff, "--- "+h.Abs(claudeFile))
 	trial.Lacks(t, diff, key)
-	trial.Has(t, h.Run(0, "install", "--dry-run", "--agent", "gemini"), "guardrails would change")
+	trial.Has(t, h.Run(0, "install", "--dry-run", "--agent", "gemini"), "guardrails would be written")
 	for _, a := range agent.All() {
 		trial.Has(t, h.Run(0, "install", "--print", "--agent", a.ID), "# ")
 	}

@@ -67,7 +67,7 @@ func SetSchedule(h host.Host, s Schedule) (name string, changed bool, err error)
 	}
 	defer unlock()
 	if changed, err = schedulers()[i].set(h, s); err != nil {
-		return "", false, err
+		return "", false, fmt.Errorf("%w\n%s could not take the check; mend that, or name another --scheduler", err, s.Scheduler)
 	}
 	removed, err := removeSchedules(h, s.Scheduler)
 	return s.Scheduler, changed || removed, err
@@ -123,9 +123,18 @@ func (one scheduler) set(h host.Host, s Schedule) (changed bool, err error) {
 // RemoveSchedule removes the check, and reports whether there was one.
 func RemoveSchedule(h host.Host) (bool, error) { return removeSchedules(h, "") }
 
+// Scheduled reports whether there is a check.
+func Scheduled(h host.Host) bool {
+	return slices.ContainsFunc(schedulers(), func(one scheduler) bool { return len(one.present(h)) > 0 })
+}
+
+func (one scheduler) present(h host.Host) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(one.files(h, Schedule{}))), func(path string) bool { return !host.Exists(path) })
+}
+
 func removeSchedules(h host.Host, except string) (removed bool, err error) {
 	for _, one := range schedulers() {
-		paths := slices.DeleteFunc(slices.Collect(maps.Keys(one.files(h, Schedule{}))), func(path string) bool { return !host.Exists(path) })
+		paths := one.present(h)
 		if one.name == except || len(paths) == 0 {
 			continue
 		}
@@ -197,7 +206,7 @@ func environment(h host.Host, more ...string) []string {
 func tool(h host.Host, stdin, name string, args ...string) (string, error) {
 	path := h.LookPath(name)
 	if path == "" {
-		return "", fmt.Errorf("%s is not on PATH; install it, or pick another --scheduler", name)
+		return "", fmt.Errorf("%s is not on PATH", name)
 	}
 	var stderr strings.Builder
 	cmd := exec.Command(path, args...)

@@ -24,7 +24,7 @@ func cronScript(h host.Host, s Schedule) map[string][]byte {
 func startCron(h host.Host, s Schedule, _ bool) (bool, error) {
 	script := cronScriptPath(h)
 	if strings.Contains(script, `\`) { // crons differ in what they make of it
-		return false, fmt.Errorf("%s: a crontab cannot hold a backslash; pick another --scheduler", script)
+		return false, fmt.Errorf("%s: a crontab cannot hold a backslash", script)
 	}
 	minutes := "17"
 	if s.tick() < time.Hour {

@@ -98,7 +98,7 @@ func TestScheduleRestartsAStoppedJob(t *testing.T) {
 func TestUninstallRemovesTheSchedule(t *testing.T) {
 	eachScheduler(t, func(h *trial.Home, scheduler string) {
 		h.Run(0, "schedule", "--scheduler", scheduler)
-		h.Run(0, "uninstall", "--dry-run")
+		trial.Has(t, h.Run(0, "uninstall", "--dry-run"), "The schedule would be removed")
 		h.Run(0, "uninstall", "--agent", "claude")
 		wantJobs(h, scheduler)
 		h.Run(0, "uninstall")

@@ -207,8 +207,9 @@ func (p *Process) printDiffs(steps []*provision.Step) error {
 	for _, step := range steps {
 		for _, c := range step.Pending() {
 			pending = true
-			if c.Program || bytes.Equal(c.Before, c.After) {
-				p.say("File %s would change.", c.Path)
+			// The guard's own files, whole, would bury the changes to the user's.
+			if c.Program || bytes.Equal(c.Before, c.After) || (step.Agent == nil && (c.Before == nil || c.After == nil)) {
+				p.say("File %s would be %s.", c.Path, map[bool]string{true: "removed", false: "written"}[c.After == nil])
 				continue
 			}
 			text := string(diff.Diff(c.Path, c.Before, c.Path, c.After))

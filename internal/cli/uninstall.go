@@ -27,8 +27,10 @@ func (p *Process) uninstallCommand() *cobra.Command {
 			r.Project = host.Resolve(p.Abs(r.Project))
 		}
 		var scheduleErr error
-		if r.Agents == nil && r.Project == "" && !r.DryRun {
+		if everything := r.Agents == nil && r.Project == ""; everything && !r.DryRun {
 			scheduleErr = p.removeSchedule(false)
+		} else if everything && provision.Scheduled(p.Host) {
+			p.say("The schedule would be removed.")
 		}
 		steps, err := provision.Uninstall(p.Host, r)
 		if err != nil {

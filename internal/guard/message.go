@@ -12,7 +12,7 @@ const Signature = "guardrails blocked this call"
 const maxFragment = 160
 
 // Message words the objection for the agent. Some agents show only the first
-// line, so that one stands alone; the second says where the rule is.
+// line, so that one stands alone; the others are for the user.
 func (o Objection) Message() string {
 	message := Signature + " (" + oneLine(o.Rule) + ")"
 	if o.Fragment != "" {
@@ -32,6 +32,7 @@ func (o Objection) Message() string {
 		if o.Line > 0 {
 			message += ":" + strconv.Itoa(o.Line)
 		}
+		message += "\nThe user can let this call through once, with: guardrails allow --last"
 	}
 	return message
 }

@@ -1,0 +1,40 @@
+package provision_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/guardrails/guardrails/internal/trial"
+)
+
+// Each folder of testdata/stored is a home as a release left it, in /home/dev. None is ever edited.
+func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
+	homes, _ := filepath.Glob("../testdata/stored/*")
+	if len(homes) == 0 {
+		t.Fatal("found no stored home")
+	}
+	for _, stored := range homes {
+		t.Run(filepath.Base(stored), func(t *testing.T) {
+			t.Parallel()
+			h := trial.Named(t, "dev")
+			h.Must(fs.WalkDir(os.DirFS(stored), ".", func(name string, entry fs.DirEntry, err error) error {
+				if content, _ := os.ReadFile(filepath.Join(stored, name)); err == nil && !entry.IsDir() {
+					h.Write("~/."+name, strings.ReplaceAll(string(content), "/home/dev", h.Home))
+				}
+				return err
+			}))
+			h.Run(0, "install")
+			trial.Has(t, h.Run(0, "verify"), "claude  guarded", "2.1.358, 2027", "github.delete is allowed everywhere (a test account)", "you removed: sudo.rm")
+			trial.Has(t, h.Run(0, "log"), "git.force-push", "git push --force")
+			trial.Has(t, h.Run(1, "explain", "deploy prod"), "dangerous-patterns.txt")
+			trial.Has(t, h.Run(1, "explain", "touch .env"), "protect")
+			h.Run(0, "uninstall")
+			if got := h.Read("~/.claude/settings.json") + h.Read("~/.factory/settings.json"); got != `{"model":"opus"}`+"\n"+`{"commandBlocklist":["bw"]}`+"\n" {
+				t.Errorf("uninstall left %s", got)
+			}
+		})
+	}
+}
