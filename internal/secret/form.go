@@ -62,7 +62,24 @@ func byForm(text string, start, end int) span {
 	case endsWith(word, "secretaccesskey"):
 		return judged(text, skipAny(text, end, " \t\\\"':="), 0, isBase64, 40, "AWS secret key")
 	}
-	start = skipAny(text[:end], start, "-_") // as in ${KEY:-…}, or a line of a diff
+	return byPrefix(text, skipAny(text[:end], start, "-_")) // as in ${KEY:-…}, or a line of a diff
+}
+
+// withinWord finds a token that is joined to a name, as in an id or a folder, or
+// to the %3A of a URL. Base64 has such runs by chance, so they are only redacted.
+func withinWord(text string, start, end int) span {
+	escaped := start > 0 && text[start-1] == '%'
+	for i := start + 1; i+shortest <= end; i++ {
+		if text[i-1] == '-' || text[i-1] == '_' || escaped && i == start+2 {
+			if s := byPrefix(text, i); s.to > 0 {
+				return s
+			}
+		}
+	}
+	return span{}
+}
+
+func byPrefix(text string, start int) span {
 	for _, t := range tokens {
 		for _, prefix := range t.prefixes {
 			if strings.HasPrefix(text[start:], prefix) {

@@ -8,7 +8,7 @@ import (
 // secretNames are the endings of names whose values are credentials.
 var secretNames = []string{
 	"token", "secret", "password", "passwd", "passphrase", "credential", "credentials", "authorization", "cookie",
-	"apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey", "encryptionkey", "mysqlpwd",
+	"apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey", "encryptionkey",
 }
 
 const wordEnd = " \t\r\n\"'`\\;&|"
@@ -28,8 +28,29 @@ func (c *command) see(text string, i int) {
 func (c *command) byPlace(text string, start, end int) span {
 	word := text[start:end]
 	switch word {
-	case "curl", "sshpass", "login", "redis-cli", "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump":
+	case "curl", "sshpass", "login", "secret", "redis-cli", "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump":
 		c.program = word
+	case "aws_secret_access_key", "aws_session_token", "_authToken": // as a word of `aws configure set` or `npm config set`
+		if next := skipAny(text, end, " "); next > end && !startsWith(text[next:], "=", ":") {
+			return value(text, next, wordEnd)
+		}
+	case "PASSWORD", "BY": // in SQL
+		if startsWith(text[end:], " '") && (word == "PASSWORD" || strings.HasSuffix(text[:start], "IDENTIFIED ")) {
+			return value(text, end+1, wordEnd)
+		}
+	case "pass": // openssl's
+		if startsWith(text[end:], ":") {
+			return value(text, end+1, wordEnd)
+		}
+	case "echo", "printf":
+		line := text[end:min(len(text), end+256)]
+		if _, next, _ := strings.Cut(line[:skipUntil(line, 0, "\n;&")], "|"); strings.Contains(next, "-stdin") || strings.Contains(next, "--with-token") {
+			from := skipAny(text, end, " ")
+			if startsWith(text[from:], "-n ", "%s ") {
+				from += len("-n ")
+			}
+			return value(text, from, wordEnd)
+		}
 	case "Bearer":
 		if s := value(text, skipAny(text, end, " "), wordEnd); s.to-s.from >= 12 {
 			return s
@@ -58,14 +79,15 @@ func (c *command) option(text string, start, end int) span {
 	case (c.program == "sshpass" || c.program == "login") && strings.HasPrefix(word, "-p"), c.program == "redis-cli" && word == "-a":
 		c.program = "" // the next -p is ssh's port
 		return value(text, skipAny(text, start+2, " "), wordEnd)
-	case next > end && isSecretName(word) && !strings.HasPrefix(text[next:], "-"):
+	case next > end && (isSecretName(word) || c.program == "secret" && (word == "--body" || word == "-b")) && !strings.HasPrefix(text[next:], "-"):
 		return value(text, next, wordEnd)
 	}
 	return span{}
 }
 
 func isSecretName(word string) bool {
-	return strings.HasSuffix(word, "_KEY") || strings.HasSuffix(word, "_PASS") || word == "_auth" ||
+	return strings.HasSuffix(word, "_KEY") || strings.HasSuffix(word, "_PASS") || strings.HasSuffix(word, "_PWD") ||
+		word == "_auth" || word == "--pass" ||
 		slices.ContainsFunc(secretNames, func(name string) bool { return endsWith(word, name) })
 }
 
@@ -140,7 +162,12 @@ func closingQuote(text string, i int, quote byte, escapes int) int {
 
 func urlPassword(text string, from int) span {
 	authority := text[from:skipUntil(text, from, " \t\r\n\"'`\\/")]
-	return afterColon(text, span{from: from, to: from + max(strings.LastIndexByte(authority, '@'), 0)})
+	user := authority[:max(strings.LastIndexByte(authority, '@'), 0)]
+	s := span{from: from, to: from + len(user)}
+	if len(user) >= shortest && skip(user, 0, isWord) == len(user) { // a token in the place of the name
+		return s
+	}
+	return afterColon(text, s)
 }
 
 // afterColon narrows user:password to the password.

@@ -49,6 +49,23 @@ func Redact(text string) string {
 	return out.String() + text[copied:]
 }
 
+// Redactor returns a Redact that also masks the credentials of some sources,
+// wherever they stand.
+func Redactor(sources ...string) func(string) string {
+	const shortest, most = 6, 1000 // a shorter value is too likely a common word as well
+	var pairs []string
+	for _, source := range sources {
+		scan(source, true, func(s span) {
+			if s.to-s.from >= shortest && len(pairs) < 2*most {
+				value := source[s.from:s.to]
+				pairs = append(pairs, value, Mask, strings.ReplaceAll(value, " ", "␣"), Mask) // as a fact spells it
+			}
+		})
+	}
+	known := strings.NewReplacer(pairs...)
+	return func(text string) string { return Redact(known.Replace(text)) }
+}
+
 // scan reports spans in order, and none overlap.
 func scan(text string, eager bool, found func(span)) {
 	var c command
@@ -67,6 +84,9 @@ func scan(text string, eager bool, found func(span)) {
 		s := byForm(text, i, end)
 		if eager && s.to == 0 {
 			s = c.byPlace(text, i, end)
+		}
+		if eager && s.to == 0 {
+			s = withinWord(text, i, end)
 		}
 		if s.from < s.to {
 			found(s)

@@ -84,6 +84,9 @@ var redactions = []string{
 	"db:\n  password: §\n  user: me",
 	`{"clientSecret": "§", "token": 5, "secret": {"a": 1}}`,
 	"cat <<EOF\nsecret = §\nEOF",
+	`aws configure set aws_secret_access_key §; npm config set //r/:_authToken §; DB_PWD=§ tool --pass § -pass pass:§`,
+	`psql -c "ALTER USER a PASSWORD '§'"; mysql -e "CREATE USER a IDENTIFIED BY '§'"; sqlite3 -cmd "ORDER BY 'a'"`,
+	`echo § | docker login --password-stdin; echo -n '§' | gh auth login --with-token; gh secret set A --body §; gh pr edit --body text`,
 	`git commit -m "Fix the token parser" && mkdir -p out && docker run -u 1000:1000 x`,
 	`TOKEN=$(gh auth token) PASSWORD="$P" SECRET= max_tokens=5 docker login --password-stdin https://a.test:8080/@x`,
 	`echo TOKEN=`,
@@ -114,6 +117,17 @@ func TestRedactTakesWholeValues(t *testing.T) {
 		if got := Redact(text); strings.Contains(got, "c2hvcnQ") || strings.Contains(got, random(isBase64, 64)) {
 			t.Errorf("%q became %q", text, got)
 		}
+	}
+}
+
+func TestATokenJoinedToANameIsRedacted(t *testing.T) {
+	for _, before := range []string{"session-", "call_", "me%3A"} {
+		if got := Redact(before + "ghp_" + random(isAlnum, 36)); got != before+Mask {
+			t.Errorf("got %q", got)
+		}
+	}
+	if got := Redact("https://" + random(isAlnum, 40) + "@a.test ssh://git@a.test"); got != "https://"+Mask+"@a.test ssh://git@a.test" {
+		t.Errorf("got %q", got)
 	}
 }
 
