@@ -10,12 +10,18 @@ import (
 	"github.com/guardrails/guardrails/internal/shell"
 )
 
+// maxLines bounds the look-ups of a setting's line, each of which parses its file.
+const maxLines = 20
+
 // filePolicy holds the changes of one call against the settings.
 type filePolicy struct {
 	settings.Settings
 	links      links
 	foldCase   bool
-	unvisited  int // how many more entries of folders may be looked at
+	unvisited  int          // how many more entries of folders may be looked at
+	unsearched map[bool]int // the same for protected files: a project's lists cannot use up the user's share
+	steps      int          // how much more matching of named paths may be done
+	lists      []weighedList
 	objections []Objection
 	lines      map[*settings.Source]int
 	raised     map[[3]string]bool
@@ -47,9 +53,9 @@ func FileObjections(s settings.Settings, facts []shell.Fact, fromShell bool) []O
 func newFilePolicy(s settings.Settings, foldCase bool) *filePolicy {
 	p := &filePolicy{
 		Settings: s, links: links{}, foldCase: foldCase, unvisited: maxVisits,
+		unsearched: map[bool]int{false: maxVisits, true: maxVisits}, steps: maxVisits * stepsPerVisit,
 		lines: map[*settings.Source]int{}, raised: map[[3]string]bool{},
 	}
-	p.Protect = nil
 	for _, list := range s.Protect {
 		if list.Root != "" {
 			_, list.Root = p.links.follow(list.Root, true)
@@ -57,7 +63,7 @@ func newFilePolicy(s settings.Settings, foldCase bool) *filePolicy {
 		if foldCase {
 			list = list.Folded()
 		}
-		p.Protect = append(p.Protect, list)
+		p.lists = append(p.lists, weighedList{list, list.Weight()})
 	}
 	return p
 }
@@ -103,7 +109,7 @@ func (p *filePolicy) object(rule string, source *settings.Source, path, why, ins
 		return
 	}
 	p.raised[key] = true
-	if p.lines[source] == 0 {
+	if p.lines[source] == 0 && len(p.lines) < maxLines {
 		p.lines[source] = source.Line()
 	}
 	if name, err := filepath.Rel(p.Root, path); err == nil && name != "." && filepath.IsLocal(name) {

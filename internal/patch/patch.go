@@ -49,6 +49,11 @@ func Parse(text string) ([]Change, error) {
 		return nil, errors.New("no " + end + " line")
 	}
 	p.finish()
+	for _, c := range p.changes { // Codex takes a further space for part of the name, and other tools trim it
+		if path, moveTo := strings.TrimSpace(c.Path), strings.TrimSpace(c.MoveTo); path != c.Path || moveTo != c.MoveTo {
+			p.changes = append(p.changes, Change{c.Kind, path, moveTo, c.Added})
+		}
+	}
 	return p.changes, nil
 }
 

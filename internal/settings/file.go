@@ -49,7 +49,8 @@ func (f *file) parse(text []byte, err error) {
 		values, err = edit.Decode(edit.TOML, text)
 	}
 	if err != nil {
-		f.Faults = append(f.Faults, fmt.Errorf("%s:%w; none of its settings apply", f.path, err))
+		line, _, _ := strings.Cut(err.Error(), ":")
+		f.report(f.path+":"+line, fmt.Errorf("%s:%w; none of its settings apply", f.path, err), true)
 		return
 	}
 	f.text = text
@@ -58,10 +59,35 @@ func (f *file) parse(text []byte, err error) {
 
 func (f *file) source(key ...any) Source { return Source{f.path, f.root, f.text, key} }
 
-func (f *file) fault(key edit.Path, problem string) {
+func (f *file) fault(key edit.Path, problem string) { f.faultQuoting(key, problem, false) }
+
+// faultQuoting is told whether the key or the problem holds words of the file's own.
+func (f *file) faultQuoting(key edit.Path, problem string, quotes bool) {
 	if len(f.Faults) < maxFaults {
-		f.Faults = append(f.Faults, fmt.Errorf("%s:%d: %.60s %s", f.path, f.source(key...).Line(), key, problem))
+		place := fmt.Sprintf("%s:%d", f.path, f.source(key...).Line())
+		f.report(place, fmt.Errorf("%s: %.60s %s", place, key, problem), quotes)
 	}
+}
+
+func (f *file) report(place string, fault error, quotes bool) {
+	if quotes && f.home == "" {
+		fault = quotingError{fault, place}
+	}
+	f.Faults = append(f.Faults, fault)
+}
+
+// quotingError is a fault that repeats a project's words.
+type quotingError struct {
+	error
+	place string
+}
+
+// ForAgent words a fault so that an untrusted project cannot speak through it.
+func ForAgent(fault error) error {
+	if quoting, ok := errors.AsType[quotingError](fault); ok {
+		return errors.New(quoting.place + ": the settings have a fault here; the user can see it with guardrails verify")
+	}
+	return fault
 }
 
 // document resolves the name of a file for the agent to read, or returns "". A
@@ -87,7 +113,7 @@ func (f *file) document(key edit.Path, name string, isRead bool) string {
 		err = tooLarge()
 	}
 	if err != nil {
-		f.fault(key, fmt.Sprintf("cannot use %.200q: %v", name, err))
+		f.faultQuoting(key, fmt.Sprintf("cannot use %.200q: %v", name, err), true)
 		return ""
 	}
 	return path

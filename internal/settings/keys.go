@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -132,18 +133,16 @@ func (f *file) userChoice(key edit.Path, value any, off, on string) bool {
 }
 
 func (f *file) unknown(key edit.Path, name string, known []string) {
-	hint := "the settings here are " + strings.Join(known, ", ")
-	switch {
+	var hint string
+	switch i := slices.IndexFunc(known, func(k string) bool { return resembles(strings.ToLower(name), k, 2) }); {
 	case slices.Contains(topKeys, name):
 		hint = "move it above [stop]"
 	case slices.Contains(stopKeys, name):
 		hint = "move it below [stop]"
-	default:
-		if i := slices.IndexFunc(known, func(k string) bool { return resembles(strings.ToLower(name), k, 2) }); i >= 0 {
-			hint = "did you mean " + known[i] + "?"
-		}
+	case i >= 0:
+		hint = "did you mean " + known[i] + "?"
 	}
-	f.fault(key, "is not a setting; "+hint)
+	f.faultQuoting(key, "is not a setting; "+cmp.Or(hint, "the settings here are "+strings.Join(known, ", ")), hint == "")
 }
 
 // resembles reports whether so many changed, added or dropped letters turn a into b.

@@ -13,8 +13,9 @@ import (
 // Protection is one protect list, which works like a .gitignore in Root. Each is
 // judged alone, so that a ! line undoes nothing in another.
 type Protection struct {
-	Root     string // "" for a list that holds for a file's own name, in any folder
-	Patterns []Pattern
+	Root        string // "" for a list that holds for a file's own name, in any folder
+	Patterns    []Pattern
+	FromProject bool
 }
 
 // Pattern is one line of a protect list.
@@ -36,7 +37,7 @@ func userProtections(h host.Host, patterns []Pattern, roots []string) []Protecti
 	add := func(root string, keep func(Pattern) bool) {
 		kept := slices.DeleteFunc(slices.Clone(patterns), func(p Pattern) bool { return !keep(p) })
 		if slices.ContainsFunc(kept, func(p Pattern) bool { return !p.negated }) {
-			lists = append(lists, Protection{root, kept})
+			lists = append(lists, Protection{Root: root, Patterns: kept})
 		}
 	}
 	for _, root := range roots {
@@ -120,6 +121,16 @@ func (p Protection) Folded() Protection {
 		p.Patterns[i].names = strings.Split(strings.ToLower(strings.Join(p.Patterns[i].names, "/")), "/")
 	}
 	return p
+}
+
+// Weight is the most steps that the list takes for each byte of a path.
+func (p Protection) Weight() (steps int) {
+	for _, pattern := range p.Patterns {
+		if steps++; strings.Contains(pattern.Text, "*") || strings.Contains(pattern.Text, "[") {
+			steps += len(pattern.Text)
+		}
+	}
+	return steps
 }
 
 // Match returns the pattern that protects the path whose names lead down from

@@ -79,7 +79,7 @@ func Load(h host.Host) Settings {
 		project := readProject(root)
 		s.restrict(project)
 		if len(project.patterns) > 0 {
-			s.Protect = append(s.Protect, Protection{Root: root, Patterns: project.patterns})
+			s.Protect = append(s.Protect, Protection{Root: root, Patterns: project.patterns, FromProject: true})
 		}
 		waits := project.hasWords() && !project.isTrusted(h)
 		if waits || !s.Untrusted {
@@ -90,6 +90,18 @@ func Load(h host.Host) Settings {
 		}
 	}
 	return s
+}
+
+// Visit adds the restrictions of the project that an agent comes from. It stays
+// confined to that project only if that is known to be its workspace.
+func (s *Settings) Visit(from Settings, isWorkspace bool) {
+	s.Protect = append(s.Protect, from.Protect...)
+	if from.Confine && isWorkspace {
+		s.Confine, s.ConfineAt = true, from.ConfineAt
+	}
+	if from.ScanSecrets {
+		s.ScanSecrets, s.ScanSecretsAt = true, from.ScanSecretsAt
+	}
 }
 
 func (s *Settings) restrict(f *file) {
@@ -115,8 +127,8 @@ func (s *Settings) speak(f *file) {
 	}
 }
 
-// findProjects lists the folders with a project file, from h.Dir up to the top
-// of the repository that the first one is in. Roots adds the repositories' own
+// findProjects lists the folders with a project file, from h.Dir upward: a
+// submodule's file must not hide those above it. Roots adds the repositories' own
 // folders, and is never empty. Both start with the nearest.
 func findProjects(h host.Host) (projects, roots []string) {
 	start, err := filepath.EvalSymlinks(h.Dir)
@@ -125,14 +137,13 @@ func findProjects(h host.Host) (projects, roots []string) {
 	}
 	for dir := start; ; dir = filepath.Dir(dir) {
 		isProject := exists(dir, Name) && !sameFile(dir, h.Home)
-		isRepository := exists(dir, ".git")
 		if isProject {
 			projects = append(projects, dir)
 		}
-		if isProject || isRepository {
+		if isProject || exists(dir, ".git") {
 			roots = append(roots, dir)
 		}
-		if isRepository && len(projects) > 0 || dir == filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}
