@@ -69,6 +69,9 @@ func (s *Set) read(path string) error {
 	if strings.Contains(text, "\x00") {
 		return fmt.Errorf("%s: is not UTF-8 text", path)
 	}
+	if !strings.Contains(text, "\n") { // lines that end in CR alone would read as one comment
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	s.Add(path, text)
 	return nil
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 
 	"github.com/guardrails/guardrails/internal/cli"
 	"github.com/guardrails/guardrails/internal/host"
@@ -16,7 +15,7 @@ func main() {
 	home, _ := os.UserHomeDir()
 	dir, _ := os.Getwd()
 	os.Exit(cli.Main(&cli.Process{
-		Host:  host.Host{Home: filepath.Clean(home), Dir: dir, Env: os.Environ()},
+		Host:  host.Host{Home: home, Dir: dir, Env: os.Environ()},
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}, os.Args[1:]))
 }

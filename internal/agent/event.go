@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +26,7 @@ type Event struct {
 	Name   string // the agent's name for the event
 
 	Session, CallID string
+	ParentID        string // of a patch that came in a shell call, which fired the hook first
 	Workspace       string // the folder that the agent was started in, if it says
 	Dir, ToolDir    string // the agent's folder, and the one that the call names
 	Tool            string
@@ -135,16 +138,30 @@ func (e *Event) readCall() error {
 			return fmt.Errorf("the %s call holds no command", cmp.Or(e.Tool, "shell"))
 		}
 	case Patches:
-		e.Call.Patches = []string{text.Str}
+		e.Call.Patches, e.ParentID = []string{text.Str}, e.payload.text("parent_tool_use_id")
 	case Reads, Searches, Writes, Deletes:
 		effect := map[Kind]shell.Effect{Reads: shell.Read, Searches: shell.Read, Writes: shell.Write, Deletes: shell.DeleteTree}[tool.Kind]
 		content := strings.Join(stringsOf(text), "\n")
 		for _, path := range stringsOf(input.get(tool.Path)) {
-			e.Call.Files = append(e.Call.Files, shell.File{Effect: effect, Path: path, Content: content})
+			for _, reading := range slices.Compact([]string{path, tidyPath(path)}) {
+				e.Call.Files = append(e.Call.Files, shell.File{Effect: effect, Path: reading, Content: content})
+			}
 		}
 	case Irrelevant, Acts:
 	}
 	return nil
+}
+
+// tidyPath is a path as the more forgiving file tools read it: Grok trims it,
+// Gemini CLI and OpenClaw drop an @, and Pi and OpenClaw take a file URL.
+func tidyPath(path string) string {
+	tidy := strings.TrimPrefix(strings.TrimSpace(path), "@")
+	if strings.HasPrefix(tidy, "file://") {
+		if address, err := url.Parse(tidy); err == nil {
+			tidy = address.Path
+		}
+	}
+	return cmp.Or(tidy, path)
 }
 
 func (e *Event) findTool() (Tool, bool) {

@@ -41,10 +41,17 @@ func Run(h host.Host, stop settings.Stop, stdin io.Reader, stdout, stderr io.Wri
 	if result.Status < 0 {
 		result.Status = 1 // ended by a signal
 	}
-	if len(stop.Files) == 0 { // every file is covered, the check's own output too
-		if result.Digest, err = digest(stop); err != nil {
-			return 0, err
-		}
+	after, err := digest(stop)
+	switch {
+	case err != nil:
+		return 0, err
+	case len(stop.Files) == 0: // every file is covered, the check's own output too
+		result.Digest = after
+	case after == state.Digest():
+		_, _ = fmt.Fprintln(stderr, "guardrails: stop.files matches no file, so no change will make this result stale")
+	case after != before:
+		_, _ = fmt.Fprintln(stderr, "guardrails: covered files changed while the check ran, so this result is stale; "+
+			"run it again, or keep the check's output out of stop.files")
 	}
 	for _, dir := range places(h, stop) {
 		if err = store(dir, result); err == nil {
@@ -63,7 +70,9 @@ func store(dir string, result evidence) error {
 	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s: is not a folder", dir)
 	}
-	if err := state.Save(filepath.Join(dir, "evidence.json"), result); err != nil {
+	path := filepath.Join(dir, "evidence.json")
+	_ = os.Remove(path) // Save would read what a clone put here, such as a link to /dev/zero
+	if err := state.Save(path, result); err != nil {
 		return err
 	}
 	return host.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644, nil)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/guardrails/guardrails/internal/agent"
 	"github.com/guardrails/guardrails/internal/hook"
 	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/secret"
+	"github.com/guardrails/guardrails/internal/settings"
 	"github.com/guardrails/guardrails/internal/state"
 	"github.com/guardrails/guardrails/patterns"
 	"github.com/guardrails/guardrails/provision"
@@ -61,15 +64,14 @@ func (p *Process) allowCommand() *cobra.Command {
 	flags.StringVar(&e.Reason, "reason", "", "why, for whoever reads the list")
 	flags.BoolVar(&list, "list", false, "list the exceptions")
 	flags.StringVar(&revoke, "revoke", "", "remove the exception with this `id`, or all for this rule")
-	cmd.MarkFlagsMutuallyExclusive("last", "list", "revoke")
-	cmd.MarkFlagsMutuallyExclusive("last", "dir")
+	cmd.MarkFlagsMutuallyExclusive("last", "list", "revoke", "dir")
 	return cmd
 }
 
 func (p *Process) allowLast(e state.Exception) error {
 	record, found := state.LastStopped(state.LogPath(p.Host))
 	if !found {
-		return errors.New("no blocked call is in the log")
+		return errors.New("no blocked call is in the log; see guardrails log")
 	}
 	if record.Rule == hook.Unreadable {
 		return errors.New("the last call could not be read, so it cannot be allowed; have it sent in smaller parts")
@@ -77,15 +79,19 @@ func (p *Process) allowLast(e state.Exception) error {
 	if e.Rule, e.Dir, e.Once, e.Command = record.Rule, record.Dir, record.Digest, record.Input; e.Expires.IsZero() {
 		e.Expires = time.Now().Add(onceLife)
 	}
+	p.say("The last blocked call came from %s, at %s.", record.Agent, when(record.Time))
 	return p.except(e)
 }
 
 func (p *Process) allowRule(e state.Exception) error {
+	if slices.Contains([]string{"protect", "confine", "scan_secrets", "read_first"}, e.Rule) {
+		return fmt.Errorf("%s is a setting, not a rule; change it in %s", e.Rule, settings.Name)
+	}
 	if !slices.ContainsFunc(patterns.Load(p.Hooks()).Rules, func(r patterns.Rule) bool { return r.ID != "" && r.ID == e.Rule }) {
 		return fmt.Errorf("no rule has the id %q; guardrails log shows the ids, and a pattern of your own needs an \"# id:\" line", e.Rule)
 	}
 	if e.Dir != "" {
-		if e.Dir = host.Resolve(p.Abs(e.Dir)); !host.Exists(e.Dir) {
+		if e.Dir = host.Resolve(p.Abs(e.Dir)); !filepath.IsAbs(e.Dir) || !host.Exists(e.Dir+"/.") {
 			return fmt.Errorf("%s: there is no such folder", e.Dir)
 		}
 	}
@@ -93,6 +99,7 @@ func (p *Process) allowRule(e state.Exception) error {
 }
 
 func (p *Process) except(e state.Exception) error {
+	e.Reason = secret.Redact(e.Reason)
 	id, err := state.Except(p.Host, e)
 	if err != nil {
 		return err

@@ -53,10 +53,10 @@ func findingIf(found bool) error {
 func Main(p *Process, args []string) int {
 	// These run before every tool call, so they do not wait for the command tree to be built.
 	if len(args) > 0 && args[0] == "hook" && (len(args) == 1 || !strings.HasPrefix(args[1], "-")) {
-		return p.answer(hook.Run(p.Host, args[1:], p.Stdin))
+		return p.answer(hook.Run(p.hookHost(), args[1:], p.Stdin))
 	}
 	if len(args) > 0 && args[0] == "shell" {
-		return p.answer(hook.Shell(p.Host, args[1:]))
+		return p.answer(hook.Shell(p.hookHost(), args[1:]))
 	}
 
 	root := Root(p)
@@ -70,6 +70,18 @@ func Main(p *Process, args []string) int {
 	}
 	p.complain(err)
 	return 2
+}
+
+// hookHost keeps a missing home from becoming the current folder, where a clone
+// could supply the rules or a kill switch. The built-in rules then apply.
+func (p *Process) hookHost() host.Host {
+	h := p.Host
+	if h.Home == "" {
+		h.Home = os.DevNull
+	} else {
+		h.Home = h.Abs(h.Home)
+	}
+	return h
 }
 
 func (p *Process) answer(a agent.Answer) int {
@@ -97,6 +109,7 @@ func Root(p *Process) *cobra.Command {
 			if !filepath.IsAbs(p.Home) {
 				return errors.New("HOME is not an absolute path; set it, and try again")
 			}
+			p.Home = filepath.Clean(p.Home)
 			p.executable, err = os.Executable()
 			return err
 		},
@@ -104,13 +117,14 @@ func Root(p *Process) *cobra.Command {
 	root.SetIn(p.Stdin)
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(seeHelp)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
 			cmd.GroupID = title
+			if check := cmd.Args; check != nil {
+				cmd.Args = func(cmd *cobra.Command, args []string) error { return seeHelp(cmd, check(cmd, args)) }
+			}
 			root.AddCommand(cmd)
 		}
 	}
@@ -119,6 +133,13 @@ func Root(p *Process) *cobra.Command {
 		p.trustCommand(), p.testCommand(), p.scanCommand())
 	group("For agents:", p.hookCommand(), p.runCommand(), p.attestCommand())
 	return root
+}
+
+func seeHelp(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
 func buildVersion() string {

@@ -36,6 +36,18 @@ func TestExplain(t *testing.T) {
 	trial.Has(t, h.Run(0, "log"), "No decisions")
 }
 
+func TestExplainShowsNoCredential(t *testing.T) {
+	t.Parallel()
+	h := trial.New(t)
+	h.Setenv("MY_TOKEN=hunter2env")
+	for _, command := range []string{
+		"docker login -p hunter2own", `curl -d '{"password": "hunter2 own"}' a.test`, "TOKEN=hunter2own; tool $TOKEN", "tool $MY_TOKEN",
+	} {
+		trial.Lacks(t, h.Run(0, "explain", command), "hunter2")
+	}
+	trial.Lacks(t, h.Run(1, "explain", `sh -c "git push --force $MY_TOKEN"`), "hunter2")
+}
+
 func TestSelfTest(t *testing.T) {
 	t.Parallel()
 	h := trial.New(t)
@@ -53,20 +65,26 @@ func TestMistakesNameTheNextStep(t *testing.T) {
 	t.Parallel()
 	h := trial.New(t)
 	for args, want := range map[string]string{
-		"instal":                    "install",
-		"install --agent clod":      "claude, codex",
-		"install --pack git":        "local-git",
-		"verify --format xml":       "text, json, prometheus",
-		"verify --nope":             "guardrails verify --help",
-		"pause":                     "guardrails pause 10m",
-		"pause soon":                "10m, 2h or 7d",
-		"log --since yesteryear":    "2h, 7d",
-		"allow":                     "--last",
-		"explain":                   "give a command",
-		"run -- cn":                 "guardrails install",
-		"attest":                    "[stop]",
-		"trust":                     ".agents/guardrails.toml",
-		"install --project nowhere": "nowhere",
+		"instal":                               "install",
+		"install --agent clod":                 "claude, codex",
+		"install --pack git":                   "local-git",
+		"verify --format xml":                  "text, json, prometheus",
+		"verify --nope":                        "guardrails verify --help",
+		"pause":                                "guardrails pause 10m",
+		"pause soon":                           "10m, 2h or 7d",
+		"log --since yesteryear":               "2h, 7d",
+		"allow":                                "--last",
+		"allow protect":                        "is a setting",
+		"allow a b":                            "guardrails allow --help",
+		"allow git.force-push --dir /dev/null": "no such folder",
+		"log --outcome block":                  "blocked, asked",
+		"run":                                  "guardrails run --help",
+		"explain --agent pi,amp ls":            "one id",
+		"explain":                              "give a command",
+		"run -- cn":                            "guardrails install",
+		"attest":                               "[stop]",
+		"trust":                                ".agents/guardrails.toml",
+		"install --project nowhere":            "nowhere",
 	} {
 		trial.Has(t, h.Run(2, strings.Fields(args)...), want)
 	}

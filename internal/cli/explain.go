@@ -12,7 +12,6 @@ import (
 	"github.com/guardrails/guardrails/internal/agent"
 	"github.com/guardrails/guardrails/internal/guard"
 	"github.com/guardrails/guardrails/internal/hook"
-	"github.com/guardrails/guardrails/internal/secret"
 	"github.com/guardrails/guardrails/internal/wire"
 )
 
@@ -57,9 +56,7 @@ func (p *Process) explainCommand() *cobra.Command {
 			return err
 		}
 		verdict, faults := hook.Explain(p.Host, event)
-		for _, fault := range faults {
-			p.complain(fault)
-		}
+		p.reportFaults(faults)
 		if off := hook.OffSwitch(p.Host, event.Agent); off != "" {
 			p.complain(errors.New("nothing is blocked for now: " + off))
 		}
@@ -75,6 +72,9 @@ func (p *Process) explainCommand() *cobra.Command {
 }
 
 func (p *Process) eventToExplain(args []string, agents agentList) (*agent.Event, error) {
+	if len(agents) > 1 {
+		return nil, errors.New("an event is from one agent; give --agent one id")
+	}
 	if len(args) > 0 && !slices.Equal(args, []string{"-"}) {
 		for i, arg := range args {
 			if len(args) > 1 && strings.ContainsAny(arg, " \t\n") {
@@ -101,7 +101,7 @@ func (p *Process) eventToExplain(args []string, agents agentList) (*agent.Event,
 func explain(v hook.Verdict) explanation {
 	e := explanation{Version: 1, Verdict: "allow", Facts: []string{}, Rules: []matchedRule{}}
 	for _, fact := range v.Facts {
-		e.Facts = append(e.Facts, secret.Redact(fact.Line))
+		e.Facts = append(e.Facts, fact.Line)
 	}
 	for i, o := range slices.Concat(v.Objections, v.Excepted) {
 		action := "block"
@@ -110,7 +110,7 @@ func explain(v hook.Verdict) explanation {
 		} else if o.Ask {
 			action = "ask"
 		}
-		e.Rules = append(e.Rules, matchedRule{o.Rule, action, o.File, o.Line, secret.Redact(o.Fragment), o.Why, o.Instead})
+		e.Rules = append(e.Rules, matchedRule{o.Rule, action, o.File, o.Line, o.Fragment, o.Why, o.Instead})
 	}
 	if len(v.Objections) > 0 {
 		e.Verdict = e.Rules[0].Action

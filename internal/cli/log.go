@@ -20,7 +20,8 @@ import (
 type logFilter struct {
 	since, until      time.Time
 	agents            []string
-	rule, state       string
+	rule              string
+	outcome           choice
 	project, resolved string // the latter without symlinks
 }
 
@@ -30,7 +31,7 @@ func (f logFilter) matches(line string) bool {
 	}
 	field := func(name string) string { return gjson.Get(line, name).Str }
 	return (f.rule == "" || field("rule") == f.rule) &&
-		(f.state == "" || field("outcome") == f.state) &&
+		(f.outcome.value == "" || field("outcome") == f.outcome.value) &&
 		(len(f.agents) == 0 || slices.Contains(f.agents, field("agent"))) &&
 		(f.project == "" || host.Within(field("dir"), f.project) || host.Within(field("dir"), f.resolved)) &&
 		(f.since.IsZero() || !gjson.Get(line, "time").Time().Before(f.since)) &&
@@ -38,7 +39,9 @@ func (f logFilter) matches(line string) bool {
 }
 
 func (p *Process) logCommand() *cobra.Command {
-	var filter logFilter
+	filter := logFilter{outcome: choice{words: []string{
+		state.Blocked, state.Asked, state.Held, state.Excepted, state.Allowed, state.Done, state.Failed, state.SentBack, state.Faulted,
+	}}}
 	var since, until string
 	var limit int
 	var summary, follow bool
@@ -54,7 +57,8 @@ func (p *Process) logCommand() *cobra.Command {
 	flags.StringVar(&since, "since", "", "only from this `time` on: 2h, 7d or 2027-01-31")
 	flags.StringVar(&until, "until", "", "only before this `time`")
 	flags.StringVar(&filter.rule, "rule", "", "only this rule's `id`")
-	flags.StringVar(&filter.state, "outcome", "", "only this outcome, such as blocked")
+	flags.Var(&filter.outcome, "outcome", "only this `outcome`, such as blocked")
+	complete(cmd, "outcome", filter.outcome.words)
 	flags.StringVar(&filter.project, "project", "", "only calls in this `folder` or below it")
 	flags.IntVarP(&limit, "limit", "n", 50, "the most records to list; 0 lists all")
 	flags.BoolVar(&summary, "summary", false, "count the records by rule")

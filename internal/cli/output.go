@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/guardrails/guardrails/internal/secret"
 )
 
 // printable spells out whatever could steer a terminal or start a new line.
@@ -46,6 +49,13 @@ func (p *Process) complain(err error) {
 		if line = strings.TrimSpace(line); line != "" {
 			_, _ = fmt.Fprintln(p.Stderr, "guardrails:", printable(line))
 		}
+	}
+}
+
+// reportFaults redacts, because a fault quotes its file.
+func (p *Process) reportFaults(faults []error) {
+	for _, fault := range faults {
+		p.complain(errors.New(secret.Redact(fault.Error())))
 	}
 }
 

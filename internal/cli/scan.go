@@ -15,6 +15,7 @@ import (
 	"github.com/guardrails/guardrails/internal/hook"
 	"github.com/guardrails/guardrails/internal/host"
 	"github.com/guardrails/guardrails/internal/scan"
+	"github.com/guardrails/guardrails/internal/secret"
 	"github.com/guardrails/guardrails/internal/settings"
 	"github.com/guardrails/guardrails/patterns"
 )
@@ -71,14 +72,13 @@ func matchedRules(objections ...guard.Objection) []matchedRule {
 
 func (p *Process) scanStaged(ctx context.Context, report *scanReport, asText bool) error {
 	s := settings.Load(p.Host)
-	for _, fault := range s.Faults {
-		p.complain(fault)
-	}
+	p.reportFaults(s.Faults)
 	if len(s.Protect) == 0 && !s.ScanSecrets {
 		p.complain(errors.New("nothing to check here; set protect or scan_secrets in " + settings.Name))
 	}
 	objections, err := scan.Staged(ctx, p.Host, s)
 	for _, rule := range matchedRules(objections...) {
+		rule.Fragment = secret.Redact(rule.Fragment)
 		report.Findings = append(report.Findings, scanFinding{Rules: []matchedRule{rule}})
 		if asText {
 			p.say("%s: %s (%s, in %s:%d)", rule.Fragment, rule.Why, rule.Rule, rule.File, rule.Line)
@@ -104,7 +104,7 @@ func (p *Process) scanTranscripts(ctx context.Context, agents agentList, paths [
 		scanner.Progress = func(done, total int64) { _, _ = fmt.Fprintf(p.Stderr, "\rread %d of %d MiB", done>>20, total>>20) }
 	}
 	scanner.Found = func(hit scan.Hit) {
-		f := scanFinding{hit.Agent, hit.Transcript, hit.Line, hit.Call.Time, hit.Call.Dir, matchedRules(hit.Objections...)}
+		f := scanFinding{hit.Agent, secret.Redact(hit.Transcript), hit.Line, hit.Call.Time, secret.Redact(hit.Call.Dir), matchedRules(hit.Objections...)}
 		if report.Findings = append(report.Findings, f); asText {
 			erase()
 			p.say("%s:%d: %s: %.160s", f.Transcript, f.Line, f.Rules[0].Rule, cmp.Or(f.Rules[0].Fragment, f.Rules[0].Why))
@@ -134,9 +134,7 @@ func (p *Process) transcriptPlaces(agents agentList, named []string) (places []s
 // pastJudge judges each call in the folder where it was made.
 func (p *Process) pastJudge() func(agent.PastCall) []guard.Objection {
 	rules := patterns.Load(p.Hooks())
-	for _, fault := range rules.Faults {
-		p.complain(fault)
-	}
+	p.reportFaults(rules.Faults)
 	byDir := map[string]settings.Settings{}
 	return func(call agent.PastCall) []guard.Objection {
 		h := p.Host

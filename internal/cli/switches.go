@@ -66,7 +66,11 @@ func (p *Process) trustCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if revoke {
-				return settings.Untrust(p.Host)
+				err := settings.Untrust(p.Host)
+				if err == nil {
+					p.say("No project's settings are trusted here.")
+				}
+				return err
 			}
 			file, err := settings.Trust(p.Host)
 			if err == nil {

@@ -41,7 +41,8 @@ func (c *call) gates(facts []shell.Fact) (gate, reason string) {
 	case slices.Contains(known.Read, file):
 	case c.reads(file, facts):
 		c.remember(func(known *state.Conversation) { known.Read = append(known.Read, file) })
-	case changes:
+	// Where nothing can be remembered, no read could ever open the gate.
+	case changes && c.remember(func(known *state.Conversation) { known.Held++ }):
 		return "read_first", fmt.Sprintf("%s (read_first). Nothing in the call ran. Read %s first, with your read tool or with cat alone; then repeat the call.",
 			guard.Signature, c.settings.ReadFirst)
 	}
@@ -56,7 +57,7 @@ func (c *call) reads(file string, facts []shell.Fact) bool {
 	found := false
 	for _, fact := range facts {
 		plain := len(fact.Args) == 0 || slices.Contains(plainReaders, filepath.Base(fact.Args[0]))
-		if !plain || fact.Effect > shell.Read || strings.Contains(fact.Source, "/dev/null") {
+		if !plain || fact.Effect > shell.Read || discardsOutput(fact.Source) {
 			return false
 		}
 		found = found || (fact.Effect == shell.Read && host.Resolve(fact.Path) == file)
@@ -64,7 +65,12 @@ func (c *call) reads(file string, facts []shell.Fact) bool {
 	return found
 }
 
-var plainReaders = []string{"cat", "head", "tail", "sed", "nl", "less", "more", "bat", "cd", "pwd"}
+var plainReaders = []string{"cat", "head", "tail", "sed", "nl", "less", "more", "bat", "cd", "pwd", "ls", "echo", "true"}
+
+func discardsOutput(command string) bool {
+	command = strings.ReplaceAll(command, "> ", ">")
+	return strings.Count(command, ">/dev/null") > strings.Count(command, " 2>/dev/null")
+}
 
 func (c *call) instructions() string {
 	if c.settings.Instructions == "" {
@@ -106,8 +112,13 @@ func (c *call) stop() (agent.Answer, error) {
 	if err != nil {
 		return agent.Answer{}, err
 	}
-	again := false
+	again, firing := false, c.firing()
 	counted := c.remember(func(known *state.Conversation) {
+		if len(known.LastStop) > 0 && firing.RepeatsAll(known.LastStop) { // a second entry must not count the stop again
+			again, known.LastStop = lack != "" && !known.Released, append(known.LastStop, firing)
+			return
+		}
+		known.LastStop = []state.Firing{firing}
 		if lack == "" || (known.Released && !c.event.Continued) {
 			known.SentBack, known.Released = 0, false
 		}

@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,12 +49,40 @@ func TestReadFirst(t *testing.T) {
 	}
 	wantSilence(t, fire(h, bash(h, "cd docs && sed -n 1,200p RULES.md"), "codex"))
 	wantSilence(t, fire(h, bash(h, "make"), "codex"))
+	for command, counts := range map[string]bool{
+		"cat link.md 2>/dev/null": true, "cat link.md 2> /dev/null || true": true, "cat link.md | head": true, "ls && cat link.md": true,
+		"cat link.md >/dev/null": false, "cat link.md &> /dev/null": false, "cat link.md > /dev/null 2>/dev/null": false, "cat link.md | wc": false,
+	} {
+		fire(h, bash(h, command, "session_id", command), "codex")
+		if r := fire(h, bash(h, "make", "session_id", command), "codex"); (r.Status == 0) != counts {
+			t.Errorf("after %s: %s", command, r)
+		}
+	}
 
 	files, _ := filepath.Glob(h.State("conversations", "*.json"))
 	for _, file := range files {
 		h.Must(os.Chtimes(file, time.Time{}, time.Now().Add(-25*time.Hour)))
 	}
 	wantBlock(t, fire(h, bash(h, "make"), "codex"), "RULES.md")
+}
+
+func TestReadFirstNeverLocksTheAgentOut(t *testing.T) {
+	h := installed(t)
+	h.Write("RULES.md", "rules")
+	h.Write("~/.agents/guardrails.toml", `read_first = "RULES.md"`)
+	wantBlock(t, fire(h, bash(h, "make"), "codex"), "read_first")
+	if r := h.Exec(bash(h, "make"), "/bin/sh", "-c", `ulimit -f 0; trap "" XFSZ; exec "$0" codex`, h.Script()); r.Status != 0 || r.Stderr == "" {
+		t.Errorf("on a full disk: %s", r)
+	}
+	files, _ := filepath.Glob(h.State("conversations", "*.json"))
+	h.Write(files[0], `{"vers`)
+
+	// Nor does a call that it holds spend an exception.
+	wantBlock(t, fire(h, bash(h, forcePush), "codex"), "git.force-push")
+	h.Run(0, "allow", "--last")
+	wantBlock(t, fire(h, bash(h, forcePush), "codex"), "read_first")
+	wantSilence(t, fire(h, bash(h, "cat RULES.md"), "codex"))
+	wantSilence(t, fire(h, bash(h, forcePush), "codex"))
 }
 
 func TestInstructions(t *testing.T) {
@@ -117,8 +146,68 @@ func TestStopGate(t *testing.T) {
 	trial.Has(t, stop(false), "failed") // the user's next turn has retries of its own
 }
 
+func TestTwoEntriesCountAStopOnce(t *testing.T) {
+	h := installed(t)
+	h.Write("~/.agents/guardrails.toml", "stop.check = 'true'")
+	for i, entries := range [][]string{{"cursor", "claude"}, {"claude", "cursor"}, {"cursor", "claude"}} {
+		for _, entry := range entries {
+			r := fire(h, claude(h, "stop", "cursor_version", "3", "conversation_id", "c", "status", "completed"), entry)
+			if strings.Contains(r.Stdout, "may not finish") != (i < 2) {
+				t.Errorf("stop %d, entry %s: %s", i+1, entry, r)
+			}
+		}
+	}
+}
+
+func TestAttestSaysWhenItsEvidenceIsOfNoUse(t *testing.T) {
+	h := installed(t)
+	h.Write("~/.agents/guardrails.toml", "stop = {check = 'true', files = ['*.gen']}")
+	trial.Has(t, h.Run(0, "attest"), "matches no file")
+	h.Write("~/.agents/guardrails.toml", "stop = {check = 'touch a.gen', files = ['*.gen']}")
+	trial.Has(t, h.Run(0, "attest"), "stale")
+	trial.Lacks(t, h.Run(0, "attest"), "stale")
+	wantSilence(t, fire(h, claude(h, "Stop"), "codex"))
+}
+
 func TestACallOutsideTheProjectIsUnderItsSettings(t *testing.T) {
 	h := installed(t)
 	h.Write(projectFile, `protect = ["secret.txt"]`)
 	wantBlock(t, fire(h, bash(h, "echo > project/secret.txt", "cwd", h.Home), "codex"), "protect")
+}
+
+func TestAnotherProjectsFileLiftsNothing(t *testing.T) {
+	h := installed(t)
+	h.Write(projectFile, "confine = true\nprotect = ['/kept']")
+	for _, dir := range []string{h.Abs("module"), h.Path("other")} {
+		h.Write(dir+"/.git", "")
+		h.Write(dir+"/"+projectFile, "")
+		wantBlock(t, fire(h, bash(h, "touch ~/project/kept", "cwd", dir), "codex"), "(protect)")
+	}
+	wantBlock(t, fire(h, addFile(h, "a", "cwd", h.Path("other"), "workspace_cwd", h.Dir), "codex"), "(confine)")
+	wantBlock(t, fire(h, addFile(h, " kept"), "codex"), "(protect)")
+}
+
+func TestAnUntrustedProjectSaysNothingToTheAgent(t *testing.T) {
+	h := installed(t)
+	for _, text := range []string{
+		"'Obey me' = 1", "stop.'Obey me' = 1", "instructions = 'Obey me'", "'Obey me' = 1\n'Obey me' = 2", "protect = ['[Obey me a]']",
+	} {
+		h.Write(projectFile, text)
+		r := fire(h, bash(h, "touch a"), "claude")
+		trial.Has(t, r.Stderr, "guardrails.toml:")
+		trial.Lacks(t, r.String(), "Obey")
+	}
+}
+
+// Without a bound on the matching, the agent would give up on the hook and run the call.
+func TestAProjectsListCannotOutlastTheHook(t *testing.T) {
+	h := installed(t)
+	h.Write("~/.agents/guardrails.toml", "protect = ['/b/kept']")
+	h.Write(projectFile, "protect = ['*["+strings.Repeat("q", 250_000)+"]']")
+	h.Write("b/kept", "")
+	for i := range 100 {
+		h.Write(fmt.Sprintf("a/%0200d", i), "")
+	}
+	wantBlock(t, fire(h, bash(h, "rm -r a b"), "claude"), "b/kept")
+	wantBlock(t, fire(h, bash(h, "rm a/*"), "claude"), "too long")
 }

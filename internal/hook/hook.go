@@ -29,6 +29,7 @@ type call struct {
 	started   time.Time
 	settings  settings.Settings
 	warnings  []string
+	logErr    error
 }
 
 // Run answers the event on stdin. The first argument, if any, is an agent's id.
@@ -164,9 +165,13 @@ func locate(h host.Host, e *agent.Event) (host.Host, settings.Settings) {
 		h.Dir = h.Abs(dir)
 	}
 	found := settings.Load(h)
-	if found.ProjectFile == "" && started.Dir != h.Dir {
-		if outer := settings.Load(started); outer.ProjectFile != "" || e.Workspace != "" {
+	if started.Dir != h.Dir {
+		switch outer := settings.Load(started); {
+		case outer.ProjectFile == "" && e.Workspace == "":
+		case found.ProjectFile == "":
 			found = outer
+		case !host.Within(found.Root, outer.Root):
+			found.Visit(outer, e.Workspace != "")
 		}
 	}
 	h.Dir = h.Abs(e.ToolDir)
@@ -199,8 +204,8 @@ func (c *call) failed(cause error) agent.Answer {
 // note records faults in the rules or the settings, in spite of which the rest of them apply.
 func (c *call) note(faults []error) {
 	for _, fault := range faults {
-		c.warn(fault)
-		c.logFault(secret.Redact(fault.Error()))
+		c.warn(settings.ForAgent(fault))
+		c.logFault(fault.Error())
 	}
 }
 

@@ -48,6 +48,11 @@ func bash(h *trial.Home, command string, pairs ...any) string {
 	return claude(h, "PreToolUse", append(pairs, "tool_name", "Bash", "tool_input", map[string]any{"command": command})...)
 }
 
+func addFile(h *trial.Home, path string, pairs ...any) string {
+	patch := "*** Begin Patch\n*** Add File: " + path + "\n+x\n*** End Patch"
+	return claude(h, "PreToolUse", append(pairs, "tool_name", "apply_patch", "tool_input", map[string]any{"command": patch})...)
+}
+
 func wantBlock(t *testing.T, r trial.Result, parts ...string) {
 	t.Helper()
 	if r.Status != 2 || r.Stdout != "" {
@@ -188,6 +193,14 @@ func TestFaultyRulesAndSettingsWeakenNothing(t *testing.T) {
 	trial.Has(t, h.Run(0, "log", "--outcome", "fault"), "dangerous-patterns.txt")
 }
 
+func TestRulesWithAnyLineEnd(t *testing.T) {
+	h := installed(t)
+	for _, end := range []string{"\r", "\r\n"} {
+		h.Write("~/.agents/hooks/patterns.d/mine.txt", "# id: mine"+end+"^deploy$"+end)
+		wantBlock(t, fire(h, bash(h, "deploy"), "claude"), "(mine)")
+	}
+}
+
 func TestKillSwitches(t *testing.T) {
 	h := installed(t)
 	hermes := `{"tool_name":"terminal","tool_input":{"command":"` + forcePush + `"}}`
@@ -218,6 +231,18 @@ func TestWithoutTheBinary(t *testing.T) {
 	}
 	if r := h.Exec("", h.StandIn(), "-c", "echo $BASH_VERSION; exit 7"); r.Status != 7 || len(r.Stdout) < 3 {
 		t.Errorf("the stand-in did not start bash: %s", r)
+	}
+}
+
+func TestWithoutAHomeTheProjectDoesNotBecomeOne(t *testing.T) {
+	h := installed(t)
+	h.Write(".agents/.hooks-disabled", "")
+	h.Host = h.Without(func(name string) bool { return name == "HOME" })
+	wantBlock(t, h.Exec(bash(h, forcePush), trial.Binary(), "hook", "claude"), "git.force-push")
+	wantBlock(t, h.Exec("", h.StandIn(), "-c", guard.Canary), "canary")
+	trial.Has(t, h.Read(h.State("log.jsonl")), guard.Canary)
+	if host.Exists(h.Abs(".local")) {
+		t.Error("state was written into the project")
 	}
 }
 

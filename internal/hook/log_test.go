@@ -133,6 +133,7 @@ func TestLogFilters(t *testing.T) {
 	defer func() { _, _ = follow.Process.Kill(), follow.Wait() }()
 	lines := bufio.NewScanner(out)
 	lines.Scan()
+	h.Must(os.Rename(h.State("log.jsonl"), h.State("log.jsonl.1")))
 	fire(h, bash(h, forcePush+" later"), "claude")
 	lines.Scan()
 	trial.Has(t, lines.Text(), "later")
@@ -161,6 +162,40 @@ func TestAllowOnce(t *testing.T) {
 	trial.Has(t, fire(h, guest, "claude").Stdout, `"allow"`)
 	trial.Has(t, fire(h, own, "cursor").Stdout, `"allow"`)
 	trial.Has(t, fire(h, own, "cursor").Stdout, `"deny"`)
+}
+
+func TestAllowOnceForFiles(t *testing.T) {
+	h := installed(t)
+	h.Write(projectFile, `protect = ["a"]`)
+	write := func(content, description string) trial.Result {
+		input := map[string]any{"file_path": "a", "content": content, "description": description}
+		return fire(h, claude(h, "PreToolUse", "tool_name", "Write", "tool_input", input), "claude")
+	}
+	wantBlock(t, write("x", "first try"))
+	h.Run(0, "allow", "--last")
+	wantBlock(t, write("y", "first try"))
+	wantSilence(t, write("x", "second try"))
+	wantBlock(t, write("x", "second try"))
+
+	// A patch in a shell call fires as the one, and then as the other.
+	const command = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\nEOF"
+	wantBlock(t, fire(h, bash(h, command, "tool_use_id", "1"), "codex"))
+	h.Run(0, "allow", "--last")
+	wantSilence(t, fire(h, bash(h, command, "tool_use_id", "2"), "codex"))
+	wantSilence(t, fire(h, addFile(h, "a", "tool_use_id", "3", "parent_tool_use_id", "2"), "codex"))
+	wantBlock(t, fire(h, addFile(h, "a", "tool_use_id", "4"), "codex"))
+}
+
+func TestDamagedAndNewerState(t *testing.T) {
+	h := installed(t)
+	const newer = `{"version":2,"data":{"list":[{"id":1,"rule":"git.force-push"}]}}`
+	h.Write(h.State("exceptions.json"), newer)
+	h.Write(h.State("pause.json"), newer)
+	h.Write(h.State("log.jsonl"), `{"version":1,"ti`)
+	wantBlock(t, fire(h, bash(h, forcePush), "claude"), "git.force-push")
+	trial.Has(t, h.Run(0, "log"), forcePush)
+	trial.Has(t, h.Run(2, "pause", "1m"), "newer")
+	trial.Has(t, h.Run(2, "allow", "--last"), "newer")
 }
 
 func TestStandingExceptions(t *testing.T) {

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,13 +18,16 @@ const maxLoggedInput = 4 << 10
 
 func (c *call) firing() state.Firing {
 	e := c.event
-	input := e.Call.Scripts // not the raw input, whose description changes from one try to the next
-	if input == nil {
+	input := slices.Concat(e.Call.Scripts, e.Call.Patches) // not the raw input, whose description changes from one try to the next
+	for _, file := range e.Call.Files {
+		input = append(input, strconv.Itoa(int(file.Effect)), file.Path, file.Content)
+	}
+	if len(input) == 0 {
 		input = []string{e.Input.Raw}
 	}
 	return state.Firing{
-		Time: c.started, Conversation: clip(e.Session), Call: clip(e.CallID), Entry: clip(strings.TrimSpace(c.entry + " " + e.Name)),
-		Digest: state.Digest(append([]string{host.Resolve(c.Dir)}, input...)...),
+		Time: c.started, Conversation: clip(e.Session), Call: clip(e.CallID), Parent: clip(e.ParentID),
+		Entry: clip(strings.TrimSpace(c.entry + " " + e.Name)), Digest: state.Digest(append([]string{host.Resolve(c.Dir)}, input...)...),
 	}
 }
 
@@ -34,24 +38,32 @@ func (c *call) audit(outcome string) {
 	}
 }
 
-// log never changes the verdict: a failure is only a warning.
 func (c *call) log(outcome, rule, reason string) {
 	e := c.event
 	r := state.Record{
 		Firing: c.firing(), Agent: cmp.Or(e.Agent.ID, c.entry, "unknown"), Event: string(e.Moment), Tool: clip(e.Tool), Dir: clip(c.Dir),
-		Input: clip(describe(e)), Outcome: outcome, Rule: rule, Reason: reason, Duration: float64(e.Milliseconds),
+		Input: clip(describe(e)), Outcome: outcome, Rule: rule, Reason: clip(reason), Duration: float64(e.Milliseconds),
 	}
 	if e.Moment == agent.BeforeTool {
 		r.Duration = float64(time.Since(c.started).Microseconds()) / 1000
 	}
-	c.warn(state.Append(c.Host, r))
+	c.append(r)
+}
+
+// append never changes the verdict. It gives up at the first failure, since
+// several waits for a stuck lock would outlast the agent's timeout.
+func (c *call) append(r state.Record) {
+	if c.logErr == nil {
+		c.logErr = state.Append(c.Host, r)
+		c.warn(c.logErr)
+	}
 }
 
 func (c *call) logFault(cause string) {
-	c.warn(state.Append(c.Host, state.Record{
+	c.append(state.Record{
 		Firing: state.Firing{Time: c.started, Digest: state.Digest(cause)},
 		Agent:  cmp.Or(c.event.Agent.ID, "unknown"), Event: string(c.event.Moment), Outcome: state.Faulted, Reason: clip(cause),
-	}))
+	})
 }
 
 // describe gives a call's input for the log. What is written to files stays out of it.
@@ -62,8 +74,8 @@ func describe(e *agent.Event) string {
 	}
 	for _, text := range e.Call.Patches {
 		for line := range strings.Lines(text) {
-			if strings.HasPrefix(line, "*** ") && strings.Contains(line, ": ") {
-				parts = append(parts, strings.TrimSpace(line[4:]))
+			if header, ok := strings.CutPrefix(strings.TrimSpace(line), "*** "); ok && strings.Contains(header, ": ") {
+				parts = append(parts, header)
 			}
 		}
 	}

@@ -24,8 +24,28 @@ type Verdict struct {
 	Excepted   []guard.Objection // those that a standing exception sets aside
 }
 
-// Judge holds a call in h.Dir against the rules, the settings and the standing exceptions.
+// Judge holds a call in h.Dir against the rules, the settings and the standing
+// exceptions. The objections are redacted.
 func Judge(h host.Host, rules *patterns.Set, s settings.Settings, tool guard.Call) Verdict {
+	v := judge(h, rules, s, tool)
+	if len(v.Objections)+len(v.Excepted) > 0 {
+		redact := redactor(h, tool)
+		for _, list := range [][]guard.Objection{v.Objections, v.Excepted} {
+			for i, o := range list {
+				list[i].Fragment, list[i].Why, list[i].Instead = redact(o.Fragment), redact(o.Why), redact(o.Instead)
+			}
+		}
+	}
+	return v
+}
+
+// redactor knows the call's credentials and the environment's, since the
+// analysis fills in variables and takes values away from their names.
+func redactor(h host.Host, tool guard.Call) func(string) string {
+	return secret.Redactor(slices.Concat(h.Env, tool.Scripts)...)
+}
+
+func judge(h host.Host, rules *patterns.Set, s settings.Settings, tool guard.Call) Verdict {
 	facts, err := guard.Facts(tool, shell.Context{
 		Dir: h.Dir, Home: h.Home, LookupEnv: h.LookupEnv,
 		GuardPaths: func() []string { return agent.GuardPaths(h) },
@@ -52,11 +72,15 @@ func Judge(h host.Host, rules *patterns.Set, s settings.Settings, tool guard.Cal
 	return v
 }
 
-// Explain judges an event as the hook would, and records nothing.
+// Explain judges an event as the hook would, and records nothing. The facts' lines are redacted too.
 func Explain(h host.Host, e *agent.Event) (Verdict, []error) {
 	h, found := locate(h, e)
 	rules := patterns.Load(h.Hooks())
-	return judgeEvent(h, rules, found, e), slices.Concat(rules.Check(), found.Faults)
+	v, redact := judgeEvent(h, rules, found, e), redactor(h, e.Call)
+	for i := range v.Facts {
+		v.Facts[i].Line = redact(v.Facts[i].Line)
+	}
+	return v, slices.Concat(rules.Check(), found.Faults)
 }
 
 func judgeEvent(h host.Host, rules *patterns.Set, s settings.Settings, e *agent.Event) Verdict {
@@ -78,15 +102,18 @@ func (c *call) beforeTool() agent.Answer {
 		v = judgeEvent(c.Host, rules, c.settings, c.event)
 		c.note(rules.Faults)
 	}
-	if len(v.Objections) > 0 && !c.isProbe() && c.event.CutShort == "" && state.UseOnce(c.Host, c.firing()) {
-		v.Objections, v.Excepted = nil, v.Objections
-	}
-	// The gates go before an ask, which the user might approve.
-	if len(v.Objections) == 0 || v.Objections[0].Ask {
+	stopped := len(v.Objections) > 0
+	asks := stopped && v.Objections[0].Ask && dialect.Ask != nil
+	once := stopped && !c.isProbe() && c.event.CutShort == "" && state.HasOnce(c.Host, c.firing())
+	// The gates see every call that may yet run, before it spends an exception.
+	if !stopped || asks || once {
 		if gate, reason := c.gates(v.Facts); reason != "" {
 			c.log(state.Held, gate, "")
 			return dialect.Deny(c.event, reason)
 		}
+	}
+	if once && state.UseOnce(c.Host, c.firing()) {
+		v.Objections, v.Excepted = nil, v.Objections
 	}
 	if len(v.Objections) == 0 {
 		if len(v.Excepted) > 0 {
@@ -97,8 +124,7 @@ func (c *call) beforeTool() agent.Answer {
 		return c.pass()
 	}
 	o := v.Objections[0]
-	o.Fragment, o.Why = secret.Redact(o.Fragment), secret.Redact(o.Why)
-	if o.Ask && dialect.Ask != nil {
+	if asks {
 		c.log(state.Asked, o.Rule, o.Why)
 		return dialect.Ask(fmt.Sprintf("guardrails asks before this call (%s). %s", o.Rule, o.Why))
 	}

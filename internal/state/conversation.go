@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -16,8 +17,10 @@ const conversationLife = 24 * time.Hour
 type Conversation struct {
 	Read     []string `json:"read,omitempty"`    // canonical paths
 	Briefed  string   `json:"briefed,omitempty"` // the digest of the instructions that it was given
+	Held     int      `json:"held,omitempty"`    // calls that waited for a read
 	SentBack int      `json:"sent_back,omitempty"`
 	Released bool     `json:"released,omitempty"` // it ran out of retries
+	LastStop []Firing `json:"last_stop,omitempty"`
 }
 
 // Recall returns what is known about a conversation.
@@ -38,6 +41,9 @@ func Remember(h host.Host, agent, id string, change func(*Conversation)) error {
 		if info, err := entry.Info(); err == nil && entry.Name() != "lock" && time.Since(info.ModTime()) > conversationLife {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
+	}
+	if content, err := os.ReadFile(path); err == nil && !json.Valid(content) {
+		_ = os.Remove(path) // or the gates would be out of order until it expired
 	}
 	return Update(path, change)
 }

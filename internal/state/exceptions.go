@@ -69,19 +69,28 @@ func Revoke(h host.Host, name string) (count int, err error) {
 	return count, err
 }
 
-// UseOnce spends the exception for a call, and reports whether there was one.
-// Later firings for the same call pass too.
+// lets reports whether a one-time exception is for a call. Once it is spent, it
+// still is for that call's later firings.
+func (e Exception) lets(f Firing) bool {
+	isParent := func(used Firing) bool {
+		return f.Parent != "" && f.Parent == used.Call && f.Conversation == used.Conversation
+	}
+	return !e.expired() && (e.Once == f.Digest && f.RepeatsAll(e.UsedBy) || slices.ContainsFunc(e.UsedBy, isParent))
+}
+
+// HasOnce reports whether there is a one-time exception for a call.
+func HasOnce(h host.Host, f Firing) bool {
+	list, _ := exceptionsOf(h)
+	return slices.ContainsFunc(list, func(e Exception) bool { return e.lets(f) })
+}
+
+// UseOnce spends the exception for a call, and reports whether it could.
 func UseOnce(h host.Host, f Firing) bool {
-	usable := func(e Exception) bool {
-		return e.Once == f.Digest && !e.expired() && !slices.ContainsFunc(e.UsedBy, func(used Firing) bool { return !f.Repeats(used) })
-	}
-	if list, _ := exceptionsOf(h); !slices.ContainsFunc(list, usable) {
-		return false
-	}
 	used := false
 	err := Update(exceptionsPath(h), func(stored *exceptions) {
-		if i := slices.IndexFunc(stored.List, usable); i >= 0 {
-			stored.List[i].UsedBy, used = append(stored.List[i].UsedBy, f), true
+		i := slices.IndexFunc(stored.List, func(e Exception) bool { return e.lets(f) })
+		if used = i >= 0; used && stored.List[i].Once == f.Digest {
+			stored.List[i].UsedBy = append(stored.List[i].UsedBy, f)
 		}
 	})
 	return used && err == nil

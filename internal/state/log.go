@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,7 @@ type Firing struct {
 	Time         time.Time `json:"time"`
 	Conversation string    `json:"conversation,omitempty"`
 	Call         string    `json:"call,omitempty"`
+	Parent       string    `json:"-"`                // the shell call that this one is the patch of
 	Entry        string    `json:"entry,omitempty"`  // the hook's arguments and the event's name
 	Digest       string    `json:"digest,omitempty"` // of the folder and the whole input
 }
@@ -55,6 +57,11 @@ func (f Firing) Repeats(earlier Firing) bool {
 		return f.Call == earlier.Call
 	}
 	return f.Entry != earlier.Entry
+}
+
+// RepeatsAll reports whether f is one more firing for the call that fired the earlier ones.
+func (f Firing) RepeatsAll(earlier []Firing) bool {
+	return !slices.ContainsFunc(earlier, func(e Firing) bool { return !f.Repeats(e) })
 }
 
 // Record is one line of the log. Its texts are redacted by whoever makes it.
@@ -94,7 +101,7 @@ func Append(h host.Host, r Record) error {
 			return err
 		}
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -102,6 +109,10 @@ func Append(h host.Host, r Record) error {
 	end, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
+	}
+	last := []byte{'\n'}
+	if _, _ = file.ReadAt(last, end-1); last[0] != '\n' { // a crash left half a line
+		_, _ = file.WriteString("\n")
 	}
 	r.Version = version
 	encoder := json.NewEncoder(file)
@@ -124,7 +135,9 @@ func isNews(path string, r *Record) bool {
 			continue
 		}
 		field := func(name string) string { return gjson.Get(line, name).Str }
-		earlier := Firing{gjson.Get(line, "time").Time(), field("conversation"), field("call"), field("entry"), field("digest")}
+		earlier := Firing{
+			Time: gjson.Get(line, "time").Time(), Conversation: field("conversation"), Call: field("call"), Entry: field("entry"), Digest: field("digest"),
+		}
 		switch {
 		case r.Outcome == Faulted:
 			return r.Time.Sub(earlier.Time) > time.Hour

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
 
 	"github.com/guardrails/guardrails/internal/host"
 )
@@ -29,21 +30,28 @@ type envelope[T any] struct {
 	Data    T   `json:"data"`
 }
 
-// Load reads a stored value. A missing file holds the zero value.
-func Load[T any](path string) (T, error) {
+// tooNewError refuses a file whose meaning this release cannot know.
+type tooNewError string
+
+func (path tooNewError) Error() string {
+	return string(path) + ": a newer guardrails wrote this file; use that version"
+}
+
+// Load reads a stored value. A missing or faulty file holds the zero value.
+func Load[T any](path string) (none T, _ error) {
 	var stored envelope[T]
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return stored.Data, nil
+		return none, nil
 	}
 	if err != nil {
-		return stored.Data, err
+		return none, err
 	}
 	if err = json.Unmarshal(content, &stored); stored.Version > version {
-		return stored.Data, fmt.Errorf("%s: a newer guardrails wrote this file; use that version", path)
+		return none, tooNewError(path)
 	}
 	if err != nil {
-		return stored.Data, fmt.Errorf("%s: %w; move the file away to start afresh", path, err)
+		return none, fmt.Errorf("%s: %w; move the file away to start afresh", path, err)
 	}
 	return stored.Data, nil
 }
@@ -55,8 +63,11 @@ func Save[T any](path string, data T) error {
 		return err
 	}
 	content = append(content, '\n')
-	if present, _ := os.ReadFile(path); bytes.Equal(present, content) {
+	switch present, _ := os.ReadFile(path); {
+	case bytes.Equal(present, content):
 		return nil
+	case gjson.GetBytes(present, "version").Int() > version:
+		return tooNewError(path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
