@@ -198,6 +198,13 @@ func TestDamagedAndNewerState(t *testing.T) {
 	trial.Has(t, h.Run(2, "allow", "--last"), "newer")
 }
 
+func TestAProjectCannotSupplyTheState(t *testing.T) {
+	h := installed(t)
+	h.Setenv("XDG_STATE_HOME=state")
+	h.Write("state/guardrails/pause.json", `{"version":1,"data":"2999-01-01T00:00:00Z"}`)
+	wantBlock(t, fire(h, bash(h, forcePush), "claude"), "git.force-push")
+}
+
 func TestStandingExceptions(t *testing.T) {
 	h := installed(t)
 	trial.Has(t, h.Run(2, "allow", "no.such"), "no rule")

@@ -70,6 +70,7 @@ func (h Host) Config(names ...string) string {
 
 // State joins names onto the guard's private state folder.
 func (h Host) State(names ...string) string {
+	h.Dir = h.Home // a relative XDG_STATE_HOME must not put the state into a project
 	return filepath.Join(h.Folder("XDG_STATE_HOME", ".local", "state"), "guardrails", filepath.Join(names...))
 }
 
