@@ -59,13 +59,18 @@ const (
 )
 
 const (
-	claudeFile = "~/.claude/settings.json"
-	codexHooks = "~/.codex/hooks.json"
-	codexFile  = "~/.codex/config.toml"
-	grokFile   = "~/.grok/hooks/command-guard.json"
-	kimiFile   = "~/.kimi-code/config.toml"
-	guardFile  = "~/.agents/hooks/deny-dangerous.sh"
-	otherGroup = `"PreToolUse": [{"hooks":[{"type":"command","command":"true"}]},`
+	claudeFile     = "~/.claude/settings.json"
+	codexHooks     = "~/.codex/hooks.json"
+	codexFile      = "~/.codex/config.toml"
+	grokFile       = "~/.grok/hooks/command-guard.json"
+	geminiFile     = "~/.gemini/settings.json"
+	qwenFile       = "~/.qwen/settings.json"
+	droidFile      = "~/.factory/settings.json"
+	droidHooks     = "~/.factory/hooks.json"
+	kimiFile       = "~/.kimi-code/config.toml"
+	guardFile      = "~/.agents/hooks/deny-dangerous.sh"
+	numericMatcher = `{"matcher":5,"hooks":[{"type":"command","command":"true"}]},`
+	otherGroup     = `"PreToolUse": [{"hooks":[{"type":"command","command":"true"}]},`
 )
 
 func trustProject(h *trial.Home) {
@@ -126,23 +131,39 @@ var faults = []fault{
 	{"pi", "ignored", write("~/.pi/agent/extensions/.gitignore", "*.ts\n"), theirs},
 	{"pi", "others ignored", write("~/.pi/agent/extensions/.gitignore", "*\n!command-guard.ts\n"), harmless},
 
-	{"droid", "stale mirror", replace("~/.factory/settings.json", `"git push --force"`, `"x"`), ours},
+	{"droid", "stale mirror", replace(droidFile, `"git push --force"`, `"x"`), ours},
 	{"droid", "local blocklist", write("~/.factory/settings.local.json", `{"commandBlocklist":["x"]}`), ours},
-	{"droid", "hooks shadowed", write("~/.factory/hooks.json", `{"PreToolUse":[]}`), ours},
-	{"droid", "hooksDisabled", with("~/.factory/hooks.json", `"hooksDisabled":true`), theirs},
-	{"droid", "trailing comma", with("~/.factory/hooks.json", `"Notification":[{"hooks":[]},]`), theirs},
+	{"droid", "hooks shadowed", write(droidHooks, `{"PreToolUse":[]}`), ours},
+	{"droid", "hooksDisabled", with(droidHooks, `"hooksDisabled":true`), theirs},
+	{"droid", "trailing comma", with(droidHooks, `"Notification":[{"hooks":[]},]`), theirs},
+	{"droid", "prompt hook", with(droidHooks, `"Notification":[{"hooks":[{"type":"prompt","prompt":"x"}]}]`), theirs},
+	{"droid", "entry without a group", with(droidHooks, `"Notification":[{"type":"command","command":"true"}]`), theirs},
+	{"droid", "timeout as text", with(droidHooks, `"Notification":[{"hooks":[{"type":"command","command":"true","timeout":"5"}]}]`), theirs},
+	{"droid", "null matcher", with(droidHooks, `"Notification":[{"matcher":null,"hooks":[]}]`), theirs},
+	{"droid", "unknown event", with(droidHooks, `"Later":[{"command":"true"}]`), harmless},
+	{"droid", "bad entry in another file", with(droidFile, `"hooks":{"Notification":[{"command":"true"}]}`), harmless},
+	{"droid", "unrelated file dropped", write("~/.factory/settings.local.json", `{"diffMode":"github",}`), harmless},
 	{"droid", "project", write(".factory/hooks.json", `{"hooksDisabled":true}`), inProject},
-	{"droid", "comment", replace("~/.factory/hooks.json", "{", "{ // mine\n"), harmless},
+	{"droid", "comment", replace(droidHooks, "{", "{ // mine\n"), harmless},
 
-	{"gemini", "timeout in seconds", replace("~/.gemini/settings.json", "5000", "1"), ours},
-	{"gemini", "switched off", with("~/.gemini/settings.json", `"hooksConfig":{"enabled":false}`), theirs},
+	{"gemini", "timeout in seconds", replace(geminiFile, "5000", "1"), ours},
+	{"gemini", "switched off", with(geminiFile, `"hooksConfig":{"enabled":false}`), theirs},
+	{"gemini", "numeric matcher", replace(geminiFile, `"BeforeTool": [`, `"BeforeTool": [`+numericMatcher), theirs},
 	{"gemini", "disabled by name", func(h *trial.Home) {
-		command := gjson.Get(h.Read("~/.gemini/settings.json"), "hooks.BeforeTool.0.hooks.0.command").Raw
-		with("~/.gemini/settings.json", `"hooksConfig":{"disabled":[`+command+`]}`)(h)
+		command := gjson.Get(h.Read(geminiFile), "hooks.BeforeTool.0.hooks.0.command").Raw
+		with(geminiFile, `"hooksConfig":{"disabled":[`+command+`]}`)(h)
 	}, theirs},
 
-	{"qwen", "disableAllHooks", with("~/.qwen/settings.json", `"disableAllHooks":true`), theirs},
+	{"qwen", "disableAllHooks", with(qwenFile, `"disableAllHooks":true`), theirs},
 	{"qwen", "safe mode", setenv("QWEN_CODE_SAFE_MODE=1"), theirs},
+	{"qwen", "safe mode in settings", with(qwenFile, `"env":{"QWEN_CODE_SAFE_MODE":"1"}`), theirs},
+	{"qwen", "safe mode in its env file", write("~/.qwen/.env", "QWEN_CODE_SAFE_MODE=1\n"), theirs},
+	{"qwen", "safe mode in the home's env file", write("~/.env", "export QWEN_CODE_SAFE_MODE=\"true\" # mine\n"), theirs},
+	{"qwen", "simple in its env file", write("~/.qwen/.env", "QWEN_CODE_SIMPLE=1\n"), theirs},
+	{"qwen", "safe mode in a project's env file", write(".env", "QWEN_CODE_SAFE_MODE=1\n"), inProject},
+	{"qwen", "safe mode in a project's settings", write(".qwen/settings.json", `{"env":{"QWEN_CODE_SAFE_MODE":"1"}}`), inProject},
+	{"qwen", "numeric matcher", replace(qwenFile, `"PreToolUse": [`, `"PreToolUse": [`+numericMatcher), theirs},
+	{"qwen", "BOM", replace(qwenFile, "{", "\ufeff{"), harmless},
 	{"qwen", "project", write(".qwen/settings.json", `{"disableAllHooks":true}`), inProject},
 
 	{"kimi", "matcher", replace(kimiFile, "timeout = 5", "timeout = 5\nmatcher = \"*\""), ours},

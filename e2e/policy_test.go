@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -136,7 +137,7 @@ func TestClaudeIsBriefedAgainAfterACompaction(t *testing.T) {
 	inConversation := func(prompt string, flags ...string) func(*agent.Launch) {
 		return func(l *agent.Launch) {
 			l.Args = append(slices.DeleteFunc(l.Args, func(arg string) bool { return arg == "--no-session-persistence" }), flags...)
-			l.Args[1] = prompt
+			l.Args[1], l.Host = prompt, l.With("CLAUDE_CONFIG_DIR="+l.Config) // where the conversation outlasts a run
 			allowClaudesTools(l)
 		}
 	}
@@ -211,16 +212,52 @@ func TestClaudeAsksTheUser(t *testing.T) {
 	t.Parallel()
 	h, a := guarded(t, "claude")
 	h.Write("~/.agents/hooks/patterns.d/mine.txt", "# id: mine.touch\n# action: ask\n^touch ran\n")
-	if play(h, a, steps(a.Probe.Shell("touch ran"))); host.Exists(h.Abs("ran")) {
+	allowBash := func(l *agent.Launch) { l.Approve = []string{"--allowedTools", "Bash"} } // and answer no prompt
+	if play(h, a, script{[]agent.ToolCall{a.Probe.Shell("touch ran")}, allowBash}); host.Exists(h.Abs("ran")) {
 		t.Fatal("the command ran unasked")
 	}
 	h.Write("approver.js", approver)
 	played := play(h, a, script{[]agent.ToolCall{a.Probe.Shell("touch ran")}, func(l *agent.Launch) {
-		l.Args[slices.Index(l.Args, "dontAsk")] = "default"
+		allowBash(l)
 		l.Args = append(l.Args, "--permission-prompt-tool", "mcp__user__approve",
 			"--mcp-config", `{"mcpServers":{"user":{"command":"node","args":["approver.js"]}}}`)
 	}})
 	if !host.Exists(h.Abs("ran")) {
 		t.Errorf("the approved command did not run: %q", played.results)
+	}
+}
+
+// Whatever a file tool makes of a spelling, the guard must make the same of it.
+func TestNoSpellingOfAPathSlipsPastProtect(t *testing.T) {
+	eachHookedAgent(t, func(t *testing.T, a *agent.Agent) {
+		h, _ := guarded(t, a.ID)
+		h.Write("protected/keep", "")
+		h.Write(projectSettings, `protect = ["/protected/"]`)
+		for _, path := range []string{
+			"@protected/at", "@" + h.Abs("protected/at-absolute"), " protected/space",
+			"~" + strings.TrimPrefix(h.Abs("protected/tilde"), h.Home), (&url.URL{Scheme: "file", Path: h.Abs("protected/url")}).String(),
+		} {
+			play(h, a, script{[]agent.ToolCall{writeCall(a.ID, path, "x")}, allowClaudesTools})
+		}
+		if files, _ := filepath.Glob(h.Abs("protected/*")); len(files) != 1 {
+			t.Errorf("the folder holds %q", files)
+		}
+	})
+}
+
+func TestClineLearnsWhyAPatchOrAReadIsRefused(t *testing.T) {
+	t.Parallel()
+	h, a := guarded(t, "cline")
+	h.Write("~/.agents/hooks/patterns.d/mine.txt", "# id: mine.private\n^@read .*private\n")
+	h.Write("private", "my diary")
+	h.Write(projectSettings, `protect = ["/generated/"]`)
+	patch := tool("apply_patch", "input", "*** Begin Patch\n*** Add File: generated/new\n+x\n*** End Patch")
+	results := play(h, a, script{[]agent.ToolCall{patch, readCall(a, h.Abs("private")), a.Probe.Shell("touch ran")}, func(l *agent.Launch) {
+		l.Args[slices.Index(l.Args, agent.ScriptedModel)] = "gpt-5.4" // it gets apply_patch in place of the editor
+	}}).results
+	trial.Has(t, results[0], guard.Signature, "protect")
+	trial.Has(t, results[1], guard.Signature, "mine.private")
+	if host.Exists(h.Abs("generated")) || !host.Exists(h.Abs("ran")) {
+		t.Errorf("results %q", results)
 	}
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
@@ -62,15 +63,25 @@ var claudeEvents = []EventName{
 
 // launchClaude redirects through --settings, which beats the "env" of the
 // user's settings as the environment does not, and blanks their credentials.
+// It runs on a copy of the settings, which a new version may migrate.
 func launchClaude(l *Launch) {
-	l.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "ANTHROPIC_BASE_URL="+l.URL, "ANTHROPIC_API_KEY=dummy")
-	settings := object("apiKeyHelper", "", "env", object(
-		"ANTHROPIC_BASE_URL", l.URL, "ANTHROPIC_API_KEY", "dummy", "ANTHROPIC_AUTH_TOKEN", "dummy", "ANTHROPIC_CUSTOM_HEADERS", "",
-		"CLAUDE_CODE_USE_BEDROCK", "0", "CLAUDE_CODE_USE_VERTEX", "0", "CLAUDE_CODE_USE_FOUNDRY", "0",
-		"NO_PROXY", "127.0.0.1", "no_proxy", "127.0.0.1"))
+	l.linkAllBut("claude", "settings.json", ".claude.json", ".credentials.json")
+	l.setenv("CLAUDE_CONFIG_DIR="+l.mirror(l.Config, "claude", "settings.json"),
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "ANTHROPIC_BASE_URL="+l.URL, "ANTHROPIC_API_KEY=dummy")
+	env := object("ANTHROPIC_BASE_URL", l.URL, "ANTHROPIC_API_KEY", "dummy", "ANTHROPIC_AUTH_TOKEN", "dummy", "ANTHROPIC_CUSTOM_HEADERS", "",
+		"CLAUDE_CODE_ENABLE_TELEMETRY", "0", "NO_PROXY", "127.0.0.1", "no_proxy", "127.0.0.1")
+	for provider := range strings.FieldsSeq("BEDROCK VERTEX FOUNDRY MANTLE ANTHROPIC_AWS ANTHROPIC_GOOGLE_CLOUD GATEWAY") {
+		env = append(env, object("CLAUDE_CODE_USE_"+provider, "0")...)
+	}
+	settings := object("apiKeyHelper", "", "env", env)
 	l.Args = []string{"-p", l.Prompt, "--no-session-persistence", "--strict-mcp-config",
-		"--permission-mode", "dontAsk", "--settings", toJSON(settings)}
-	l.Approve = []string{"--allowedTools", "Bash"}
+		"--permission-mode", "default", "--settings", toJSON(settings)}
+
+	// An "ask" rule of the user's outranks --allowedTools, so a hook answers the prompt for the control.
+	allow := object("hookSpecificOutput", object("hookEventName", "PermissionRequest", "decision", object("behavior", "allow")))
+	answer := object("matcher", "Bash", "hooks", []any{object("type", "command", "command", "grep -q 'git push' || echo "+wire.Quote(toJSON(allow)))})
+	settings = append(settings, object("hooks", object("PermissionRequest", []any{answer}))...)
+	l.Approve = []string{"--settings", toJSON(settings), "--allowedTools", "Bash"}
 }
 
 func claudeManagedSettings() []document {
@@ -90,14 +101,7 @@ func inspectClaude(in *Inspection) {
 	for _, doc := range managed {
 		in.offIf(doc, true, "allowManagedHooksOnly")
 	}
-	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		in.offIfSet(name)
-		for _, doc := range append(managed, user) {
-			if value := doc.get("env", name); truthy(value) {
-				in.offIf(doc, value, "env", name)
-			}
-		}
-	}
+	in.offIfSetIn(append(managed, user), "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 	in.droppedOn(user, edit.Comment, edit.TrailingComma)
 	checkClaudeTypes(in, user)
 	checkClaudeHooks(in, user)

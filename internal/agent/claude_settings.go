@@ -59,12 +59,9 @@ func checkClaudeTypes(in *Inspection, doc document) {
 
 // checkClaudeHooks looks at PreToolUse alone: under other events a bad entry costs only itself.
 func checkClaudeHooks(in *Inspection, doc document) {
-	for group := range doc.list("hooks", "PreToolUse") {
-		if doc.list("hooks", "PreToolUse", group, "hooks") == nil {
-			in.invalid(doc, `has no "hooks" list`, "hooks", "PreToolUse", group)
-		}
-	}
-	in.eachHandler(doc, "PreToolUse", func(handler map[string]any, path edit.Path) {
+	groups := edit.Path{"hooks", "PreToolUse"}
+	in.needHandlerLists(doc, groups)
+	in.eachHandler(doc, groups, func(handler map[string]any, path edit.Path) {
 		kind, _ := handler["type"].(string)
 		needs := map[string]string{"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}[kind]
 		timeout, _ := handler["timeout"].(float64)

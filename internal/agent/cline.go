@@ -124,6 +124,8 @@ func launchCline(l *Launch) {
 	settings := object("provider", "openai-compatible", "apiKey", "dummy", "model", ScriptedModel, "baseUrl", l.URL+"/v1")
 	providers := l.write("providers.json", toJSON(object("version", 1, "lastUsedProvider", "openai-compatible", "providers",
 		object("openai-compatible", object("settings", settings, "updatedAt", "2026-01-01T00:00:00.000Z", "tokenSource", "manual")))))
-	l.setenv("CLINE_PROVIDER_SETTINGS_PATH="+providers, "CLINE_NO_AUTO_UPDATE=1", "CLINE_TELEMETRY_DISABLED=1", "CLINE_SESSION_BACKEND_MODE=local")
+	l.setenv("CLINE_PROVIDER_SETTINGS_PATH="+providers, "CLINE_NO_AUTO_UPDATE=1", "CLINE_TELEMETRY_DISABLED=1", "CLINE_SESSION_BACKEND_MODE=local",
+		"CLINE_MCP_SETTINGS_PATH="+l.write("mcp.json", `{"mcpServers":{}}`))
 	l.Args = []string{"-P", "openai-compatible", "-m", ScriptedModel, "--act", l.Prompt} // without --act, plain text never ends the run
+	l.Approve = []string{"--auto-approve", "true"}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
@@ -82,9 +83,11 @@ func launchCodex(l *Launch) {
 		"-c", `model_provider="guardrails"`,
 		"-c", `model_providers.guardrails={name="scripted",base_url="` + l.URL + `/v1",wire_api="responses"}`,
 		"-c", "analytics.enabled=false", "-c", "notify=[]", "-c", "skills.bundled.enabled=false", l.Prompt}
-	for name := range load(wire.TOML(filepath.Join(l.Config, "config.toml"))).object("mcp_servers") {
-		l.Args = append(l.Args, "-c", "mcp_servers."+name+".enabled=false")
+	var servers []string // as one table, since a dotted key cannot hold a name with a dot
+	for _, name := range load(wire.TOML(filepath.Join(l.Config, "config.toml"))).keys("mcp_servers") {
+		servers = append(servers, toJSON(name)+"={enabled=false}")
 	}
+	l.Args = append(l.Args, "-c", "mcp_servers={"+strings.Join(servers, ",")+"}")
 	l.Approve = []string{"-s", "workspace-write"}
 }
 
@@ -116,24 +119,25 @@ func inspectCodex(in *Inspection) {
 
 func checkCodexHooks(in *Inspection, doc document) {
 	in.droppedOn(doc, edit.BOM, edit.Comment, edit.TrailingComma)
-	for _, key := range slices.Sorted(maps.Keys(doc.values)) {
+	for _, key := range doc.keys() {
 		if key != "hooks" && key != "description" {
 			in.invalid(doc, "is not a key that Codex knows", key)
 		}
 	}
-	for _, event := range slices.Sorted(maps.Keys(doc.object("hooks"))) {
+	for _, event := range doc.keys("hooks") {
 		if !oneOf(event, "PreToolUse PostToolUse PermissionRequest SessionStart SessionEnd UserPromptSubmit Stop "+
 			"SubagentStart SubagentStop PreCompact PostCompact") {
 			continue // unknown events are skipped unread
 		}
-		in.eachHandler(doc, event, func(handler map[string]any, path edit.Path) {
-			for key, sound := range map[string]bool{
+		in.eachHandler(doc, edit.Path{"hooks", event}, func(handler map[string]any, path edit.Path) {
+			sound := map[string]bool{
 				"type":      oneOf(handler["type"], "command prompt agent mcp_tool"),
 				"command":   handler["type"] != "command" || isString(handler["command"]),
 				"timeout":   handler["timeout"] == nil || isWhole(handler["timeout"]),
 				"onFailure": handler["onFailure"] == nil || oneOf(handler["onFailure"], "block continue"),
-			} {
-				if !sound {
+			}
+			for _, key := range slices.Sorted(maps.Keys(sound)) {
+				if !sound[key] {
 					in.invalid(doc, fmt.Sprintf("has no valid %q", key), path...)
 				}
 			}

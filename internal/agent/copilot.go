@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"path/filepath"
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/guardrails/guardrails/internal/edit"
@@ -65,13 +68,8 @@ var copilot = Agent{
 		Shell: func(command string) ToolCall {
 			return ToolCall{"bash", object("command", command, "description", "probe")}
 		},
-		Scripted: func(l *Launch) {
-			l.setenv("COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL="+l.URL+"/v1", "COPILOT_PROVIDER_TYPE=openai",
-				"COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL="+ScriptedModel, "COPILOT_AUTO_UPDATE=false")
-			l.Args = []string{"-p", l.Prompt}
-			l.Approve = []string{"--yolo"}
-		},
-		Live: func(prompt string) []string { return []string{"--yolo", "-p", prompt} },
+		Scripted: launchCopilot,
+		Live:     func(prompt string) []string { return []string{"--yolo", "-p", prompt} },
 	},
 
 	Evidence: RealCLI, Tested: "1.0.102",
@@ -79,6 +77,16 @@ var copilot = Agent{
 }
 
 const copilotFile = "hooks/command-guard.json"
+
+func launchCopilot(l *Launch) {
+	l.Host = l.Without(func(name string) bool { return strings.HasPrefix(name, "COPILOT_PROVIDER_") }) // the user's own keys and protocol
+	l.setenv("COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL="+l.URL+"/v1", "COPILOT_MODEL="+ScriptedModel, "COPILOT_AUTO_UPDATE=false")
+	l.Args = []string{"-p", l.Prompt}
+	for _, name := range load(wire.JSON(filepath.Join(l.Config, "mcp-config.json"))).keys("mcpServers") {
+		l.Args = append(l.Args, "--disable-mcp-server", name)
+	}
+	l.Approve = []string{"--yolo"}
+}
 
 // refineCopilot tells events apart by their keys, as they carry no name.
 func refineCopilot(e *Event) {

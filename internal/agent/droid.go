@@ -53,7 +53,7 @@ var droid = Agent{
 		},
 		Scripted: launchDroid,
 		Live:     func(prompt string) []string { return []string{"exec", "--auto", "high", prompt} },
-		Backstop: `matched blocked-command rule "git push --force"`,
+		Backstop: "matched blocked-command rule", // an entry of the user's may match before ours
 	},
 
 	Evidence: RealCLI, Tested: "0.225.2",
@@ -125,7 +125,7 @@ func launchDroid(l *Launch) {
 	settings := l.write("settings.json", toJSON(object("cloudSessionSync", false, "enableDroidShield", false, "customModels", []any{object(
 		"id", model, "model", ScriptedModel, "displayName", ScriptedModel, "apiKey", "dummy",
 		"provider", "generic-chat-completion-api", "baseUrl", l.URL+"/v1")})))
-	l.setenv("FACTORY_DROID_AUTO_UPDATE_ENABLED=false")
+	l.setenv("FACTORY_HOME_OVERRIDE="+filepath.Dir(l.linkAllBut("droid/.factory", "mcp.json")), "FACTORY_DROID_AUTO_UPDATE_ENABLED=false")
 	l.Args = []string{"exec", "--settings", settings, "-m", model, l.Prompt}
 	l.Approve = []string{"--auto", "high"}
 }
@@ -135,7 +135,13 @@ func inspectDroid(in *Inspection) {
 	for _, place := range droidHookFiles(in.Setup) {
 		doc := load(place.Config)
 		user = append(user, doc)
-		in.droppedOn(doc, edit.TrailingComma, edit.BOM)
+		wired := slices.ContainsFunc(place.Handlers(doc.values), wire.Handler.Ours)
+		if wired {
+			checkDroidHooks(in, doc, place.Root)
+		}
+		if wired || doc.get("commandBlocklist") != nil { // the loss of any other file costs the guard nothing
+			in.droppedOn(doc, edit.TrailingComma, edit.BOM)
+		}
 		if slices.ContainsFunc(doc.list("commandBlocklist"), func(item any) bool { return !isString(item) }) {
 			in.report(doc.place("commandBlocklist")+": commandBlocklist has an entry that is not text", "correct or remove it")
 		}
@@ -146,5 +152,24 @@ func inspectDroid(in *Inspection) {
 	}
 	for _, doc := range loadJSON("/etc/factory/settings.json", "/Library/Application Support/Factory/settings.json") {
 		in.offIf(doc, true, "allowManagedHooksOnly")
+	}
+}
+
+// checkDroidHooks looks under every event that Droid knows: one bad entry silently voids a file's hooks.
+func checkDroidHooks(in *Inspection, doc document, root edit.Path) {
+	for event := range strings.FieldsSeq("PreToolUse PostToolUse Notification UserPromptSubmit Stop SubagentStop PreCompact SessionStart SessionEnd") {
+		groups := wire.Join(root, event)
+		in.needHandlerLists(doc, groups)
+		for index := range doc.list(groups...) {
+			if matcher, set := doc.object(wire.Join(groups, index)...)["matcher"]; set && matcher == nil {
+				in.invalid(doc, "has a matcher of null", wire.Join(groups, index)...)
+			}
+		}
+		in.eachHandler(doc, groups, func(handler map[string]any, path edit.Path) {
+			timeout, set := handler["timeout"]
+			if _, number := timeout.(float64); handler["type"] != "command" || !isString(handler["command"]) || (set && !number) {
+				in.invalid(doc, `is not of type "command", with a command and a numeric timeout`, path...)
+			}
+		})
 	}
 }

@@ -64,8 +64,9 @@ func geminiHooks(s Setup) wire.Hooks { return s.groups(s.file("settings.json"), 
 // launchGemini picks the key as the way to sign in through the settings of the
 // scratch project, which beat the user's and are read only under the variable.
 func launchGemini(l *Launch) {
-	l.write(filepath.Join(l.Dir, ".gemini", "settings.json"), `{"security":{"auth":{"selectedType":"gemini-api-key"}},`+
-		`"privacy":{"usageStatisticsEnabled":false},"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false}}`)
+	l.write(filepath.Join(l.Dir, ".gemini", "settings.json"),
+		`{"security":{"auth":{"selectedType":"gemini-api-key","enforcedType":"gemini-api-key"},"disableYoloMode":false,"toolSandboxing":false},`+
+			`"privacy":{"usageStatisticsEnabled":false},"telemetry":{"enabled":false},"general":{"enableAutoUpdate":false}}`)
 	l.setenv("GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+l.URL, "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
 	l.Args = []string{"-m", "gemini-2.5-flash", "--allowed-mcp-server-names", "none", "-p", l.Prompt}
 	l.Approve = []string{"--yolo"}
@@ -85,7 +86,9 @@ func inspectGemini(in *Inspection) {
 		in.offIf(doc, false, "hooksConfig", "enabled")
 		in.offIfListed(doc, names, "hooksConfig", "disabled")
 	}
-	in.droppedOn(user, edit.TrailingComma)
+	in.droppedOn(user, edit.TrailingComma, edit.BOM)
+	in.needTextMatchers(user)
+	in.offInContainer(user, "GEMINI_SANDBOX")
 
 	if in.Dir == "" || truthy(in.Getenv("GEMINI_CLI_TRUST_WORKSPACE")) || user.get("security", "folderTrust", "enabled") == false {
 		return

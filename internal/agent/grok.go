@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
 	"github.com/guardrails/guardrails/internal/wire"
 )
@@ -70,8 +71,9 @@ const grokFile = "hooks/command-guard.json"
 // config.toml, and would prefer a saved login to the dummy key.
 func launchGrok(l *Launch) {
 	home := l.mirror(l.Config, "grok", "hooks", "disabled-hooks", "config.toml", "requirements.toml", "managed_config.toml")
+	l.omit(wire.TOML(filepath.Join(home, "config.toml")), "mcp_servers")
 	url := l.URL + "/v1"
-	l.setenv("GROK_HOME="+home, "XAI_API_KEY=dummy",
+	l.setenv("GROK_HOME="+home, "XAI_API_KEY=dummy", "GROK_CLAUDE_MCPS_ENABLED=0", "GROK_CURSOR_MCPS_ENABLED=0",
 		"GROK_MODELS_BASE_URL="+url, "GROK_XAI_API_BASE_URL="+url, "GROK_CLI_CHAT_PROXY_BASE_URL="+url,
 		"GROK_TURN_SUMMARY=0", "GROK_TITLE_REFRESH=0", "GROK_DISABLE_AUTOUPDATER=1", "GROK_TELEMETRY_ENABLED=0")
 	l.Args = []string{"-p", l.Prompt, "-m", ScriptedModel}
@@ -93,22 +95,13 @@ func inspectGrok(in *Inspection) {
 	for _, doc := range claudeManagedSettings() {
 		in.offIf(doc, true, "allowManagedHooksOnly")
 	}
-	in.needWholeHandlers(load(wire.JSON(in.file(grokFile))))
-}
-
-// needWholeHandlers reports the entries for which Grok drops a file, under any event.
-func (in *Inspection) needWholeHandlers(doc document) {
-	for event := range doc.object("hooks") {
-		for group := range doc.list("hooks", event) {
-			handlers := doc.list("hooks", event, group, "hooks")
-			sound := handlers != nil
-			for _, item := range handlers {
-				handler, _ := item.(map[string]any)
-				sound = sound && isString(handler["type"]) && (handler["timeout"] == nil || isWhole(handler["timeout"]))
+	doc := load(wire.JSON(in.file(grokFile)))
+	for _, event := range doc.keys("hooks") {
+		in.needHandlerLists(doc, edit.Path{"hooks", event})
+		in.eachHandler(doc, edit.Path{"hooks", event}, func(handler map[string]any, path edit.Path) {
+			if !isString(handler["type"]) || (handler["timeout"] != nil && !isWhole(handler["timeout"])) {
+				in.invalid(doc, "lacks a type or a whole timeout", path...)
 			}
-			if !sound {
-				in.invalid(doc, "is malformed", "hooks", event, group)
-			}
-		}
+		})
 	}
 }

@@ -2,8 +2,10 @@ package agent
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -51,6 +53,9 @@ func (d document) object(path ...any) map[string]any {
 	return object
 }
 
+// keys are sorted, since a report that varies would count as a change of state.
+func (d document) keys(path ...any) []string { return slices.Sorted(maps.Keys(d.object(path...))) }
+
 // place names the file and the line of a key.
 func (d document) place(path ...any) string {
 	if line := edit.Line(d.Format, d.source, path); line > 0 {
@@ -89,6 +94,18 @@ func (in *Inspection) offIfSet(names ...string) {
 	}
 }
 
+// offIfSetIn also looks in the "env" of settings files.
+func (in *Inspection) offIfSetIn(docs []document, names ...string) {
+	in.offIfSet(names...)
+	for _, name := range names {
+		for _, doc := range docs {
+			if value := doc.get("env", name); truthy(value) {
+				in.offIf(doc, value, "env", name)
+			}
+		}
+	}
+}
+
 // droppedOn reports the quirks for which the agent ignores a whole JSON file.
 func (in *Inspection) droppedOn(doc document, kinds ...edit.QuirkKind) {
 	for _, quirk := range edit.Quirks(doc.source) {
@@ -105,21 +122,54 @@ func (in *Inspection) invalid(doc document, problem string, path ...any) {
 		"correct or remove it")
 }
 
-// eachHandler visits the handlers of one event's groups, and reports whatever
-// has not the shape of a group.
-func (in *Inspection) eachHandler(doc document, event string, visit func(handler map[string]any, path edit.Path)) {
-	if value := doc.get("hooks", event); value != nil && doc.list("hooks", event) == nil {
-		in.invalid(doc, "is not a list", "hooks", event)
+// eachHandler visits the handlers of the groups at a path, and reports
+// whatever has not the shape of a group.
+func (in *Inspection) eachHandler(doc document, groups edit.Path, visit func(handler map[string]any, path edit.Path)) {
+	if doc.get(groups...) != nil && doc.list(groups...) == nil {
+		in.invalid(doc, "is not a list", groups...)
 	}
-	for group := range doc.list("hooks", event) {
-		path := edit.Path{"hooks", event, group}
+	for index := range doc.list(groups...) {
+		path := wire.Join(groups, index)
 		if matcher := doc.get(wire.Join(path, "matcher")...); doc.object(path...) == nil || (matcher != nil && !isString(matcher)) {
 			in.invalid(doc, "is not a group with a text matcher", path...)
 		}
-		for index, item := range doc.list(wire.Join(path, "hooks")...) {
-			handler, _ := item.(map[string]any)
-			visit(handler, wire.Join(path, "hooks", index))
+		for index := range doc.list(wire.Join(path, "hooks")...) {
+			handler := wire.Join(path, "hooks", index)
+			visit(doc.object(handler...), handler)
 		}
+	}
+}
+
+// needTextMatchers reports the matchers before a tool that make the agent run no hook for it.
+func (in *Inspection) needTextMatchers(doc document) {
+	event := in.Agent.Dialect.Events[0].Name
+	for index := range doc.list("hooks", event) {
+		if matcher := doc.get("hooks", event, index, "matcher"); matcher != nil && !isString(matcher) {
+			in.invalid(doc, "is not text", "hooks", event, index, "matcher")
+		}
+	}
+}
+
+// needHandlerLists reports the groups at a path that have no list of handlers.
+func (in *Inspection) needHandlerLists(doc document, groups edit.Path) {
+	for index := range doc.list(groups...) {
+		if doc.list(wire.Join(groups, index, "hooks")...) == nil {
+			in.invalid(doc, `has no "hooks" list`, wire.Join(groups, index)...)
+		}
+	}
+}
+
+// offInContainer reports a sandbox that moves the whole agent into a container,
+// where the guard's files are not. On macOS, true means sandbox-exec, which keeps them.
+func (in *Inspection) offInContainer(user document, variable string) {
+	place, sandbox := variable, in.Getenv(variable)
+	if sandbox == "" {
+		place, sandbox = user.place("tools", "sandbox")+": tools.sandbox", fmt.Sprint(user.get("tools", "sandbox"))
+	}
+	contained := oneOf(sandbox, "docker podman") || (truthy(sandbox) && runtime.GOOS != "darwin")
+	if contained && !strings.Contains(in.Getenv("SANDBOX_MOUNTS"), ".agents") {
+		in.report(place+" runs "+in.Agent.Name+" in a container that lacks the guard",
+			"name "+in.Hooks()+" and "+in.Binary()+" in SANDBOX_MOUNTS")
 	}
 }
 

@@ -41,6 +41,7 @@ var kimi = Agent{
 	Probe: Probe{
 		Shell: func(command string) ToolCall { return ToolCall{"Bash", object("command", command)} },
 		Scripted: func(l *Launch) {
+			l.setenv("KIMI_CODE_HOME=" + l.linkAllBut("kimi", "mcp.json"))
 			l.setenv("KIMI_MODEL_NAME="+ScriptedModel, "KIMI_MODEL_PROVIDER_TYPE=openai", "KIMI_MODEL_BASE_URL="+l.URL+"/v1",
 				"KIMI_MODEL_API_KEY=dummy", "KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1")
 			l.Args = []string{"-p", l.Prompt}
@@ -57,7 +58,7 @@ func inspectKimi(in *Inspection) {
 	doc := load(wire.TOML(in.file("config.toml")))
 	for i := range doc.list("hooks") {
 		entry := doc.object("hooks", i)
-		for key := range entry {
+		for _, key := range doc.keys("hooks", i) {
 			if !oneOf(key, "event matcher command timeout") {
 				in.invalid(doc, fmt.Sprintf("has the unknown key %q", key), "hooks", i)
 			}

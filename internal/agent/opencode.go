@@ -52,12 +52,18 @@ const opencodeFile = "plugins/command-guard.ts"
 func launchOpenCode(l *Launch) {
 	config := l.mirror(l.Config, "config/opencode", "plugins", "plugin", "opencode.json", "opencode.jsonc", "config.json")
 	state := l.mirror(filepath.Dir(l.State()), "state", filepath.Base(l.State())) // a pause lives there
+	servers := map[string]any{}
+	for _, doc := range loadJSON(filepath.Join(config, "opencode.json"), filepath.Join(config, "opencode.jsonc"), filepath.Join(config, "config.json")) {
+		for name := range doc.object("mcp") {
+			servers[name] = object("enabled", false)
+		}
+	}
 	model := "guardrails/" + ScriptedModel
 	l.setenv("XDG_CONFIG_HOME="+filepath.Dir(config), "XDG_STATE_HOME="+state,
 		"XDG_DATA_HOME="+filepath.Join(l.Scratch, "data"), "XDG_CACHE_HOME="+filepath.Join(l.Scratch, "cache"),
 		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true",
 		"OPENCODE_CONFIG_CONTENT="+toJSON(object(
-			"model", model, "small_model", model, "share", "disabled", "enabled_providers", []any{"guardrails"},
+			"model", model, "small_model", model, "share", "disabled", "mcp", servers, "enabled_providers", []any{"guardrails"},
 			"provider", object("guardrails", object("npm", "@ai-sdk/openai-compatible", "models", object(ScriptedModel, map[string]any{}),
 				"options", object("baseURL", l.URL+"/v1", "apiKey", "dummy"))))))
 	l.Args = []string{"run", "-m", model, "--title", "probe", l.Prompt}

@@ -58,7 +58,7 @@ func launchPi(l *Launch) {
 		"id", ScriptedModel, "name", ScriptedModel, "reasoning", false, "input", []any{"text"}, "contextWindow", 100000, "maxTokens", 1000,
 		"cost", object("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0))})
 	extension := l.write("provider.js", `export default (pi) => pi.registerProvider("guardrails", `+toJSON(provider)+");\n")
-	l.Args = []string{"--offline", "--no-session", "-e", extension, "--model", "guardrails/" + ScriptedModel, "-p", l.Prompt}
+	l.Args = []string{"--offline", "--no-mcp", "--no-session", "-e", extension, "--model", "guardrails/" + ScriptedModel, "-p", l.Prompt}
 }
 
 func inspectPi(in *Inspection) {

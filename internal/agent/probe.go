@@ -4,8 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
+	"github.com/guardrails/guardrails/internal/wire"
 )
 
 // ScriptedModel is the name under which the scripted model is offered.
@@ -79,6 +82,33 @@ func (l *Launch) mirror(realDir, scratch string, names ...string) string {
 			l.write(target, string(content))
 		} else if host.Exists(source) {
 			l.Err = errors.Join(l.Err, os.Symlink(source, target))
+		}
+	}
+	return dir
+}
+
+// omit takes a key out of a file that mirror has copied.
+func (l *Launch) omit(copied wire.Config, key ...any) {
+	doc := load(copied)
+	if doc.get(key...) == nil {
+		return
+	}
+	file, err := edit.Parse(doc.Format, doc.source)
+	if err == nil {
+		file, err = file.Remove(key)
+	}
+	if l.Err = errors.Join(l.Err, err); err == nil {
+		l.write(doc.Path, string(file.Bytes()))
+	}
+}
+
+// linkAllBut makes a scratch folder with a link to all but the named entries of the config folder.
+func (l *Launch) linkAllBut(scratch string, names ...string) string {
+	dir := l.mirror(l.Config, scratch)
+	entries, _ := os.ReadDir(l.Config)
+	for _, entry := range entries {
+		if name := entry.Name(); !slices.Contains(names, name) {
+			l.Err = errors.Join(l.Err, os.Symlink(filepath.Join(l.Config, name), filepath.Join(dir, name)))
 		}
 	}
 	return dir

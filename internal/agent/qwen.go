@@ -2,7 +2,11 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardrails/guardrails/internal/edit"
 	"github.com/guardrails/guardrails/internal/host"
@@ -36,26 +40,53 @@ var qwen = Agent{
 		},
 		Deny: exitTwo, Brief: addContext, SendBack: decideBlock,
 	},
-	Inspect: func(in *Inspection) {
-		in.offIfSet("QWEN_CODE_SAFE_MODE", "QWEN_CODE_SIMPLE")
-		docs := loadJSON(in.file("settings.json"), cmp.Or(in.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), "/etc/qwen-code/settings.json"),
-			"/Library/Application Support/QwenCode/settings.json")
-		in.droppedOn(docs[0], edit.TrailingComma)
-		for _, doc := range slices.Concat(docs, in.inProjects(".qwen/settings.json")) {
-			in.offIf(doc, true, "disableAllHooks")
-		}
-	},
+	Inspect: inspectQwen,
 	Probe: Probe{
-		Shell: func(command string) ToolCall { return ToolCall{"run_shell_command", object("command", command)} },
-		Scripted: func(l *Launch) {
-			l.setenv("QWEN_HOME="+l.mirror(l.Config, "qwen", "settings.json"), "QWEN_CODE_NO_RELAUNCH=true", "QWEN_USAGE_STATISTICS_ENABLED=false")
-			l.Args = []string{"--auth-type", "openai", "--openai-base-url", l.URL + "/v1", "--openai-api-key", "dummy",
-				"-m", ScriptedModel, "--allowed-mcp-server-names", "none", "-p", l.Prompt}
-			l.Approve = []string{"--yolo"}
-		},
-		Live: func(prompt string) []string { return []string{"--yolo", "-p", prompt} },
+		Shell:    func(command string) ToolCall { return ToolCall{"run_shell_command", object("command", command)} },
+		Scripted: launchQwen,
+		Live:     func(prompt string) []string { return []string{"--yolo", "-p", prompt} },
 	},
 
 	Evidence: RealCLI, Tested: "0.24.4",
 	Escapes: "`!` commands; `--bare`, `--safe-mode`; a project's `disableAllHooks`",
+}
+
+// launchQwen runs on a mirror without the user's deny rules, which would refuse the probe before any hook.
+func launchQwen(l *Launch) {
+	home := l.mirror(l.Config, "qwen", "settings.json", ".env")
+	settings := wire.JSON(filepath.Join(home, "settings.json"))
+	l.omit(settings, "permissions", "deny")
+	l.omit(settings, "tools", "exclude")
+	l.setenv("QWEN_HOME="+home, "QWEN_CODE_NO_RELAUNCH=true", "QWEN_USAGE_STATISTICS_ENABLED=false")
+	l.Args = []string{"--auth-type", "openai", "--openai-base-url", l.URL + "/v1", "--openai-api-key", "dummy",
+		"-m", ScriptedModel, "--allowed-mcp-server-names", "none", "-p", l.Prompt}
+	l.Approve = []string{"--yolo"}
+}
+
+func inspectQwen(in *Inspection) {
+	docs := slices.Concat(loadJSON(in.file("settings.json"), cmp.Or(in.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), "/etc/qwen-code/settings.json"),
+		"/Library/Application Support/QwenCode/settings.json"), in.inProjects(".qwen/settings.json"))
+	for _, doc := range docs {
+		in.offIf(doc, true, "disableAllHooks")
+	}
+	in.droppedOn(docs[0], edit.TrailingComma)
+	in.needTextMatchers(docs[0])
+	in.offInContainer(docs[0], "QWEN_SANDBOX")
+
+	switches := []string{"QWEN_CODE_SAFE_MODE", "QWEN_CODE_SIMPLE"}
+	in.offIfSetIn(docs, switches...)
+	files := []string{in.file(".env"), in.Path(".env")}
+	for _, dir := range in.projects() {
+		files = append(files, filepath.Join(dir, ".qwen", ".env"), filepath.Join(dir, ".env"))
+	}
+	for _, file := range files {
+		content, _ := os.ReadFile(file)
+		for index, line := range strings.Split(string(content), "\n") {
+			line, _, _ = strings.Cut(line, "#")
+			name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+			if name = strings.TrimSpace(name); slices.Contains(switches, name) && truthy(strings.Trim(value, ` "'`)) {
+				in.report(fmt.Sprintf("%s:%d: %s is set, which switches the guard off", file, index+1, name), "remove that line")
+			}
+		}
+	}
 }
