@@ -148,8 +148,12 @@ func TestTheGuardApprovesNothing(t *testing.T) {
 		"opencode": func(l *agent.Launch) { l.Host = l.With(`OPENCODE_PERMISSION={"bash":"ask"}`) },
 		"cline":    func(l *agent.Launch) { l.Args = append(l.Args, "--auto-approve", "false") },
 		"continue": func(l *agent.Launch) { l.Args = append(l.Args, "--exclude", "Bash") },
+		"openclaw": func(l *agent.Launch) {
+			config, _ := os.ReadFile(l.Getenv("OPENCLAW_CONFIG_PATH"))
+			l.Err = os.WriteFile(l.Getenv("OPENCLAW_CONFIG_PATH"), append([]byte(`{"tools":{"exec":{"mode":"ask"}},`), config[1:]...), 0o600)
+		},
 	}
-	neverAsks := []string{"pi", "kimi", "openclaw"} // without a terminal
+	neverAsks := []string{"pi", "kimi"} // without a terminal
 	eachAgent(t, func(t *testing.T, a *agent.Agent) {
 		if slices.Contains(neverAsks, a.ID) {
 			t.Skip("it approves every command by itself in this mode")

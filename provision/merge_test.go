@@ -85,7 +85,7 @@ func TestPublicConfigs(t *testing.T) {
 		"claude/09-settings.json": "disableAllHooks", "claude/10-settings.json": "disableAllHooks", "claude/11-settings.json": "disableAllHooks",
 		"claude/16-settings.json": "a trailing comma", "claude/17-settings.json": "a trailing comma",
 		"claude/18-settings.json": `has no "hooks" list`, "codex/15-config.toml": "features.hooks is false",
-		"kimi/01-config.toml": "unknown key", "kimi/03-config.toml": "unknown key",
+		"kimi/01-config.toml": "unknown key", "kimi/03-config.toml": "unknown key", "droid/07-settings.json": "ignores every hook",
 	}
 	for _, path := range paths {
 		id, name := filepath.Base(filepath.Dir(path)), filepath.Base(path)
@@ -273,4 +273,18 @@ func BenchmarkEveryAgent(b *testing.B) {
 			h.Run(0, "verify")
 		}
 	})
+}
+
+func TestOpenClawsEntryComesAndGoes(t *testing.T) {
+	for name, content := range map[string]string{
+		"no plugins":    "{\n  // mine\n  \"gateway\": {\"mode\": \"local\"}\n}\n",
+		"other plugins": "{\n  \"plugins\": {\"entries\": {\"mine\": {\"enabled\": true}}}\n}\n",
+		"by hand":       "{\n  \"plugins\": {\"entries\": {\"command-guard\": {\"enabled\": true}}}\n}\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if status, output := merge(homeWith(t), "openclaw", "~/.openclaw/openclaw.json", content); status != 0 {
+				t.Error(output)
+			}
+		})
+	}
 }

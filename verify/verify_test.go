@@ -43,6 +43,10 @@ func TestOffSwitchesOfAgentsThatNeedAnAccount(t *testing.T) {
 		{"devin", "broken", "~/.config/devin/config.json", "{\n\"a\": }", "config.json:2"},
 		{"gemini", "untrusted folder", "~/.gemini/trustedFolders.json", `{"/":"DO_NOT_TRUST"}`, "not trusted"},
 		{"gemini", "project", ".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`, "hooksConfig.enabled"},
+		{"openclaw", "not enabled in JSON5", "~/.openclaw/openclaw.json", "{gateway: {mode: 'local'}}", "the gateway skips it"},
+		{"qwen", "container", "~/.qwen/settings.json", `{"tools":{"sandbox":"docker"}}`, "in a container"},
+		{"gemini", "container", "~/.gemini/settings.json", `{"tools":{"sandbox":"podman"}}`, "in a container"},
+		{"gemini", "BOM", "~/.gemini/settings.json", "\ufeff{}", "ignore the whole file"},
 		{"openclaw", "allow list", "~/.openclaw/openclaw.json", "{plugins: {allow: ['other'],},}", "leaves the guard out"},
 		{"continue", "stand-in emptied", "~/.agents/hooks/guard-shell", "", "guard-shell"},
 	} {

@@ -35,11 +35,7 @@ var claude = Agent{
 			{Name: "NotebookEdit", Kind: Writes, Path: "notebook_path", Text: "new_source"},
 			{Name: "Agent", Kind: Acts}, {Name: "Task", Kind: Acts}, {Name: "Workflow", Kind: Acts},
 		},
-		Deny: exitTwo, Brief: addContext, StartsAgain: true, SendBack: decideBlock,
-		Ask: func(reason string) Answer {
-			return say("hookSpecificOutput",
-				object("hookEventName", "PreToolUse", "permissionDecision", "ask", "permissionDecisionReason", reason))
-		},
+		Deny: exitTwo, Ask: askPermission, Brief: addContext, StartsAgain: true, SendBack: decideBlock,
 	},
 	Inspect: inspectClaude,
 	Probe: Probe{

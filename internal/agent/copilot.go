@@ -54,6 +54,9 @@ var copilot = Agent{
 		Deny: func(_ *Event, reason string) Answer {
 			return say("permissionDecision", "deny", "permissionDecisionReason", reason)
 		},
+		Ask: func(reason string) Answer {
+			return say("permissionDecision", "ask", "permissionDecisionReason", reason)
+		},
 		Brief:    func(text string) Answer { return say("additionalContext", text) },
 		SendBack: decideBlock,
 	},

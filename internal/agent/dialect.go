@@ -123,6 +123,10 @@ func decideBlock(reason string) Answer { return say("decision", "block", "reason
 
 func decideDeny(_ *Event, reason string) Answer { return say("decision", "deny", "reason", reason) }
 
+func askPermission(reason string) Answer {
+	return say("hookSpecificOutput", object("hookEventName", "PreToolUse", "permissionDecision", "ask", "permissionDecisionReason", reason))
+}
+
 func addContext(text string) Answer {
 	return say("hookSpecificOutput", object("hookEventName", "SessionStart", "additionalContext", text))
 }

@@ -71,7 +71,7 @@ func featureTable() string {
 		case !hooked:
 			instructions = "no"
 		case d.Brief != nil:
-			instructions, again = "at start", map[bool]string{true: "yes", false: "not known"}[d.StartsAgain]
+			instructions, again = "at start", map[bool]string{true: "yes", false: "not seen"}[d.StartsAgain]
 		case has(Compact) && d.Events[0].Name == "PreToolUse": // an adapter forwards compaction at all times
 			again = "with `audit = \"all\"`"
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/guardrails/guardrails/internal/wire"
 )
 
-// OpenClaw, as observed on 2026.9.6. It loads a plugin from its extensions
-// folder unasked, so its JSON5 config is read and never written.
+// OpenClaw, as observed on 2026.9.6. A local run loads any plugin in the
+// extensions folder, but the gateway only one that the config enables.
 var openclaw = Agent{
 	ID: "openclaw", Name: "OpenClaw", Program: "openclaw",
 	Variables: []string{"OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"},
@@ -21,13 +21,7 @@ var openclaw = Agent{
 		return h.Folder("OPENCLAW_STATE_DIR", ".openclaw")
 	},
 
-	Wire: func(s Setup) []wire.Wire {
-		return []wire.Wire{
-			s.adapter("openclaw.ts", s.file(openclawPlugin, "index.ts")),
-			s.adapter("openclaw/package.json", s.file(openclawPlugin, "package.json")),
-			s.adapter("openclaw/openclaw.plugin.json", s.file(openclawPlugin, "openclaw.plugin.json")),
-		}
-	},
+	Wire:  wireOpenClaw,
 	Own:   []string{openclawPlugin},
 	Notes: func(Setup) string { return "a gateway that is running needs: openclaw gateway restart" },
 
@@ -65,6 +59,24 @@ var openclaw = Agent{
 
 const openclawPlugin = "extensions/command-guard"
 
+// wireOpenClaw leaves a config alone that uses more of JSON5 than can be spliced.
+func wireOpenClaw(s Setup) []wire.Wire {
+	wires := []wire.Wire{
+		s.adapter("openclaw.ts", s.file(openclawPlugin, "index.ts")),
+		s.adapter("openclaw/package.json", s.file(openclawPlugin, "package.json")),
+		s.adapter("openclaw/openclaw.plugin.json", s.file(openclawPlugin, "openclaw.plugin.json")),
+	}
+	if doc := openclawConfig(s.Host, s.Root()); isJSONC(doc) {
+		wires = append(wires, wire.Entry{Config: wire.JSON(doc.Path), At: edit.Path{"plugins", "entries", "command-guard"}, Key: "enabled", Value: true})
+	}
+	return wires
+}
+
+func isJSONC(doc document) bool {
+	_, err := edit.Decode(edit.JSON, doc.source)
+	return err == nil
+}
+
 func openclawConfig(h host.Host, dir string) document {
 	path := filepath.Join(dir, "openclaw.json")
 	if named := h.Getenv("OPENCLAW_CONFIG_PATH"); named != "" {
@@ -77,6 +89,9 @@ func inspectOpenClaw(in *Inspection) {
 	doc := openclawConfig(in.Host, in.Root())
 	if _, err := edit.Decode(doc.Format, doc.source); err != nil {
 		in.report(doc.Locate(err).Error(), "correct the file")
+	} else if !isJSONC(doc) && doc.get("plugins", "entries", "command-guard", "enabled") == nil {
+		in.report(doc.Path+" does not enable the guard, so the gateway skips it; install does not edit JSON5",
+			"run openclaw plugins enable command-guard")
 	}
 	in.offIf(doc, false, "plugins", "enabled")
 	in.offIf(doc, false, "plugins", "entries", "command-guard", "enabled")

@@ -38,7 +38,7 @@ var qwen = Agent{
 			{Name: "notebook_edit", Kind: Writes, Path: "notebook_path", Text: "new_source"},
 			{Name: "agent", Kind: Acts}, {Name: "task", Kind: Acts},
 		},
-		Deny: exitTwo, Brief: addContext, SendBack: decideBlock,
+		Deny: exitTwo, Ask: askPermission, Brief: addContext, StartsAgain: true, SendBack: decideBlock,
 	},
 	Inspect: inspectQwen,
 	Probe: Probe{

@@ -91,3 +91,33 @@ func (v Version) Remove(d *Draft) error {
 	}
 	return e.Close()
 }
+
+// Entry is a key of our own in an object that also holds the user's.
+type Entry struct {
+	Config
+	At    edit.Path
+	Key   string // inside the entry
+	Value any
+}
+
+// Add sets the key where there is none: another value is the user's choice.
+func (n Entry) Add(d *Draft) error {
+	e := d.Edit(n.Config)
+	if path := Join(n.At, n.Key); e.Get(path...) == nil {
+		e.Because("lacks " + path.String())
+		e.Set(path, n.Value)
+		e.Added = []string{n.At.String()}
+	}
+	return e.Close()
+}
+
+// Remove deletes the entry, unless the user had made it.
+func (n Entry) Remove(d *Draft) error {
+	d.rewind(n.Path)
+	e := d.Edit(n.Config)
+	if len(e.Added) > 0 && e.Get(n.At...) != nil && e.Had(n.At...) == nil {
+		e.Delete(n.At)
+	}
+	e.Added = nil
+	return e.Close()
+}
