@@ -25,7 +25,8 @@ while not re.search(sys.argv[1].encode(), screen):
     chunk = os.read(fd, 65536)
     os.write(1, chunk)
     screen += chunk
-os.kill(pid, 9)
+os.killpg(pid, 9) # its own children too, which would go on writing to the home
+os.wait()
 `
 
 // wrap puts a script in the place of the agent's CLI, which it finds in $cli.
