@@ -103,6 +103,10 @@ func (r *Report) add(err error, remedy string) {
 
 // checkGuard looks at what all agents share, and returns the problems that leave them all unguarded.
 func (r *Report) checkGuard(w *provision.Workstation) (disabling []agent.Problem) {
+	if !host.Exists(w.Script()) && !host.Exists(w.StandIn()) {
+		r.add(errors.New("it is not installed: "+w.Script()+" is missing"), "run guardrails install")
+		return r.Problems
+	}
 	for _, fault := range w.Rules.Check() {
 		r.add(fault, "correct the rules, or delete the file and "+reinstall)
 	}
@@ -189,9 +193,12 @@ func (row *Row) check(ctx context.Context, w *provision.Workstation, a *agent.Ag
 func problems(ctx context.Context, w *provision.Workstation, step *provision.Step, intact bool) []agent.Problem {
 	var found []agent.Problem
 	a, pending := step.Agent, step.Pending()
-	if unwired := !w.Wired(a) && (len(pending) > 0 || len(step.Draft.Changes) == 0); unwired && w.Declined(a) {
+	switch unwired := !w.Wired(a) && (len(pending) > 0 || len(step.Draft.Changes) == 0); {
+	case unwired && w.Declined(a):
 		return []agent.Problem{{Cause: "you uninstalled the guard from it", Remedy: "run guardrails install --agent " + a.ID}}
-	} else if unwired {
+	case unwired && !host.Exists(w.Script()):
+		pending = nil // the missing script says it all
+	case unwired:
 		found, pending = []agent.Problem{{Cause: "it has not been wired: it is new since the last install", Remedy: "run guardrails install"}}, nil
 	}
 	for _, err := range step.Errors.WrappedErrors() {

@@ -19,6 +19,9 @@ func TestEveryAgentIsGuardedAfterInstall(t *testing.T) {
 	if got := gjson.Get(report, `agents.#(status=="absent")#|#`).Int(); got != 20 {
 		t.Errorf("got %d absent agents", got)
 	}
+	if text := h.Run(1, "verify", "--agent", "claude"); strings.Count(text, "remedy:") != 1 || !strings.Contains(text, "unguarded") {
+		t.Errorf("want one remedy, got\n%s", text)
+	}
 	h.Run(0, "install", "--agent", strings.Join(agent.IDs(agent.All()), ","))
 	before := h.Snapshot()
 	report = h.Run(0, "verify", "--format", "json")
