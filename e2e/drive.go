@@ -61,8 +61,10 @@ func drive(ctx context.Context, h host.Host, a *agent.Agent, scratch string, s s
 // start runs an agent's CLI the way that its user does, and returns all its output.
 func start(ctx context.Context, h host.Host, a *agent.Agent, args []string) (string, error) {
 	cmd := exec.CommandContext(ctx, h.LookPath(a.Program), args...)
-	if w, err := provision.Open(h, ""); a.Probe.Launcher && err == nil && w.Wired(a) && host.Exists(h.StandIn()) {
-		h = h.BehindStandIn()
+	if a.Probe.Launcher && host.Exists(h.StandIn()) {
+		if w, err := provision.Open(h, ""); err == nil && w.Wired(a) {
+			h = h.BehindStandIn()
+		}
 	}
 	cmd.Dir, cmd.Env, cmd.WaitDelay = h.Dir, h.With("PWD="+h.Dir).Env, time.Second
 	ownGroup(cmd)

@@ -71,8 +71,7 @@ func Run(ctx context.Context, h host.Host, executable string, named []*agent.Age
 	if err != nil {
 		return nil, err
 	}
-	name, _ := os.Hostname()
-	report := &Report{Version: 1, Host: name, Time: time.Now().Truncate(time.Second)}
+	report := newReport()
 	disabling := report.checkGuard(w)
 	proofs, err := Proofs(h)
 	report.add(err, "prove the agents again with guardrails e2e")
@@ -93,6 +92,18 @@ func Run(ctx context.Context, h host.Host, executable string, named []*agent.Age
 	checks.Wait()
 	report.OK = len(report.Problems) == 0 && !slices.ContainsFunc(report.Agents, func(r Row) bool { return r.Status == Unguarded })
 	return report, ctx.Err()
+}
+
+func newReport() *Report {
+	name, _ := os.Hostname()
+	return &Report{Version: 1, Host: name, Time: time.Now().Truncate(time.Second), Agents: []Row{}}
+}
+
+// Failed stands in for the report of a check that could not run, since nobody reads a scheduled job's errors.
+func Failed(err error) *Report {
+	report := newReport()
+	report.add(fmt.Errorf("the check could not run: %w", err), "correct it, and run guardrails check")
+	return report
 }
 
 func (r *Report) add(err error, remedy string) {
@@ -136,7 +147,7 @@ func (r *Report) checkGuard(w *provision.Workstation) (disabling []agent.Problem
 			disabling = append(disabling, problem)
 		}
 	}
-	if problem, off := offSwitch(w.Host, &agent.Agent{}); off {
+	if problem, off := hook.OffSwitch(w.Host, &agent.Agent{}); off {
 		r.Problems = append(r.Problems, problem)
 	}
 	return disabling
@@ -151,14 +162,6 @@ func drift(w *provision.Workstation, change *wire.Change) agent.Problem {
 		remedy = "run guardrails install"
 	}
 	return agent.Problem{Cause: change.Path + " " + reason, Remedy: remedy}
-}
-
-func offSwitch(h host.Host, a *agent.Agent) (agent.Problem, bool) {
-	cause, remedy := hook.OffSwitch(h, a), "delete that file"
-	if strings.Contains(cause, "is paused until") {
-		remedy = "run guardrails resume"
-	}
-	return agent.Problem{Cause: cause, Remedy: remedy}, cause != ""
 }
 
 func (row *Row) check(ctx context.Context, w *provision.Workstation, a *agent.Agent, disabling []agent.Problem, proofs map[string]Proof) {
@@ -207,7 +210,7 @@ func problems(ctx context.Context, w *provision.Workstation, step *provision.Ste
 	for _, change := range pending {
 		found = append(found, drift(w, change))
 	}
-	if problem, off := offSwitch(w.Host, a); off {
+	if problem, off := hook.OffSwitch(w.Host, a); off {
 		found = append(found, problem)
 	}
 	in := provision.Inspect(step.Setup)

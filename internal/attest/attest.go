@@ -66,8 +66,14 @@ func places(h host.Host, stop settings.Stop) []string {
 	return []string{filepath.Join(stop.Dir, folder), filepath.Join(h.Dir, folder)}
 }
 
+// isNoFolder reports whether something else, such as a link, has the folder's name.
+func isNoFolder(dir string) bool {
+	info, err := os.Lstat(dir)
+	return err == nil && !info.IsDir()
+}
+
 func store(dir string, result evidence) error {
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+	if isNoFolder(dir) {
 		return fmt.Errorf("%s: is not a folder", dir)
 	}
 	path := filepath.Join(dir, "evidence.json")
@@ -84,7 +90,7 @@ func Lack(h host.Host, stop settings.Stop) (string, error) {
 	for _, dir := range places(h, stop) {
 		path := filepath.Join(dir, "evidence.json")
 		// A clone could put a link, a pipe or a huge file here.
-		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 || host.Resolve(dir) != filepath.Join(host.Resolve(filepath.Dir(dir)), folder) {
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 || isNoFolder(dir) {
 			continue
 		}
 		if found, err := state.Load[evidence](path); err == nil && found.Check == stop.Check && found.Time.After(newest.Time) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
 	"github.com/guardrails/guardrails/internal/hook"
 	"github.com/guardrails/guardrails/internal/host"
 	"github.com/guardrails/guardrails/internal/secret"
@@ -145,7 +146,7 @@ func (p *Process) revoke(name string) error {
 func describeException(e state.Exception) string {
 	text := e.Rule + " is allowed"
 	if e.Once != "" {
-		text = "`" + shorten(e.Command) + "` (" + e.Rule + ") is allowed once"
+		text = "`" + guard.Shorten(e.Command, maxShownInput) + "` (" + e.Rule + ") is allowed once"
 	}
 	if e.Dir != "" {
 		text += " in " + e.Dir

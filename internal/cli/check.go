@@ -14,7 +14,6 @@ import (
 
 	"github.com/guardrails/guardrails/e2e"
 	"github.com/guardrails/guardrails/internal/agent"
-	"github.com/guardrails/guardrails/internal/secret"
 	"github.com/guardrails/guardrails/internal/state"
 	"github.com/guardrails/guardrails/verify"
 )
@@ -46,7 +45,7 @@ func (p *Process) checkCommand() *cobra.Command {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			} else if err != nil {
-				report = failedCheck(err)
+				report = verify.Failed(err)
 			}
 			p.printReport(report)
 			err = errors.Join(err, p.tell(ctx, report), state.Save(stored, report))
@@ -65,13 +64,6 @@ func (p *Process) checkCommand() *cobra.Command {
 func younger(path string, than period) bool {
 	info, err := os.Stat(path)
 	return err == nil && time.Since(info.ModTime()).Abs() < time.Duration(than)
-}
-
-// failedCheck stands in for a report, since nobody reads a scheduled job's errors.
-func failedCheck(err error) *verify.Report {
-	name, _ := os.Hostname()
-	return &verify.Report{Version: 1, Host: name, Time: time.Now().Truncate(time.Second), Agents: []verify.Row{},
-		Problems: []agent.Problem{{Cause: "the check could not run: " + secret.Redact(err.Error()), Remedy: "correct it, and run guardrails check"}}}
 }
 
 func (p *Process) check(ctx context.Context, fix bool) (*verify.Report, error) {

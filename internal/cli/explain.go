@@ -57,8 +57,8 @@ func (p *Process) explainCommand() *cobra.Command {
 		}
 		verdict, faults := hook.Explain(p.Host, event)
 		p.reportFaults(faults)
-		if off := hook.OffSwitch(p.Host, event.Agent); off != "" {
-			p.complain(errors.New("nothing is blocked for now: " + off))
+		if problem, off := hook.OffSwitch(p.Host, event.Agent); off {
+			p.complain(errors.New("nothing is blocked for now: " + problem.Cause))
 		}
 		e := explain(verdict)
 		if format.value == "json" {

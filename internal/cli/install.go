@@ -119,8 +119,8 @@ func (p *Process) printInstalled(steps []*provision.Step, project string) error 
 	if len(steps) == 1 {
 		notes = append(notes, "No agent was found. Name one with --agent to wire it ahead of its install.")
 	}
-	if off := hook.OffSwitch(p.Host, &agent.Agent{}); off != "" {
-		notes = append(notes, "Nothing is blocked for now: "+off)
+	if problem, off := hook.OffSwitch(p.Host, &agent.Agent{}); off {
+		notes = append(notes, "Nothing is blocked for now: "+problem.Cause)
 	}
 	if host.Exists(p.Hooks(provision.LocalTests)) {
 		notes = append(notes, "Your own test cases run from "+p.Hooks(provision.LocalTests))

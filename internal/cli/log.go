@@ -13,9 +13,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/guardrails/guardrails/internal/agent"
+	"github.com/guardrails/guardrails/internal/guard"
 	"github.com/guardrails/guardrails/internal/host"
 	"github.com/guardrails/guardrails/internal/state"
 )
+
+// maxShownInput keeps a logged call to about one line of a terminal.
+const maxShownInput = 120
 
 type logFilter struct {
 	since, until      time.Time
@@ -138,7 +142,7 @@ func (p *Process) printRecords(records []string, format string) {
 		field := func(name string) string { return gjson.Get(line, name).Str }
 		rows = append(rows, []string{
 			when(gjson.Get(line, "time").Time()), field("agent"), cmp.Or(field("outcome"), field("event")), field("rule"), field("dir"),
-			shorten(cmp.Or(field("input"), field("reason"))),
+			guard.Shorten(cmp.Or(field("input"), field("reason")), maxShownInput),
 		})
 	}
 	if p.headed {
@@ -146,13 +150,6 @@ func (p *Process) printRecords(records []string, format string) {
 	}
 	p.headed = true
 	p.table(rows)
-}
-
-func shorten(text string) string {
-	if runes := []rune(text); len(runes) > 120 {
-		return string(runes[:120]) + "…"
-	}
-	return text
 }
 
 func (p *Process) printSummary(filter logFilter, format string) error {

@@ -56,8 +56,8 @@ func (p *Process) testCommand() *cobra.Command {
 }
 
 func (p *Process) testScript() error {
-	if off := hook.OffSwitch(p.Host, &agent.Agent{}); off != "" {
-		return errors.New(off)
+	if problem, off := hook.OffSwitch(p.Host, &agent.Agent{}); off {
+		return errors.New(problem.Cause)
 	}
 	return verify.Live(context.Background(), p.Host, agent.All()[0], nil)
 }

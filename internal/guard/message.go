@@ -16,7 +16,7 @@ const maxFragment = 160
 func (o Objection) Message() string {
 	message := Signature + " (" + oneLine(o.Rule) + ")"
 	if o.Fragment != "" {
-		message += ": `" + shorten(oneLine(o.Fragment)) + "`"
+		message += ": `" + Shorten(oneLine(o.Fragment), maxFragment) + "`"
 	}
 	message += ". "
 	if o.Why != "" {
@@ -43,10 +43,11 @@ func oneLine(text string) string {
 	}), " ")
 }
 
-func shorten(text string) string {
+// Shorten cuts a text after a number of characters, and marks the cut.
+func Shorten(text string, most int) string {
 	count := 0
 	for offset := range text {
-		if count++; count > maxFragment {
+		if count++; count > most {
 			return text[:offset] + "…"
 		}
 	}

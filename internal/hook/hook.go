@@ -108,7 +108,7 @@ func (c *call) guarded(decide func() (agent.Answer, error)) (answer agent.Answer
 }
 
 func (c *call) answer(unreadable error) (agent.Answer, error) {
-	if OffSwitch(c.Host, c.event.Agent) != "" {
+	if _, off := OffSwitch(c.Host, c.event.Agent); off {
 		return c.pass(), nil
 	}
 	c.Host, c.settings = locate(c.Host, c.event)
@@ -134,8 +134,8 @@ func (c *call) answer(unreadable error) (agent.Answer, error) {
 	return c.pass(), nil
 }
 
-// OffSwitch describes the kill switch or the pause that lets an agent's calls through, or returns "".
-func OffSwitch(h host.Host, a *agent.Agent) string {
+// OffSwitch describes the kill switch or the pause that lets an agent's calls through.
+func OffSwitch(h host.Host, a *agent.Agent) (problem agent.Problem, off bool) {
 	file := state.KillSwitch(h)
 	if a.KillSwitches != nil && file == "" {
 		files := a.KillSwitches(h)
@@ -144,12 +144,12 @@ func OffSwitch(h host.Host, a *agent.Agent) string {
 		}
 	}
 	if file != "" {
-		return "the kill switch " + file + " exists"
+		return agent.Problem{Cause: "the kill switch " + file + " exists", Remedy: "delete that file"}, true
 	}
 	if until, paused := state.Paused(h); paused {
-		return "the guard is paused until " + until.Local().Format(time.DateTime)
+		return agent.Problem{Cause: "the guard is paused until " + until.Local().Format(time.DateTime), Remedy: "run guardrails resume"}, true
 	}
-	return ""
+	return agent.Problem{}, false
 }
 
 // locate finds the folder of a call, and the settings for it. A call that runs
